@@ -1,0 +1,79 @@
+"""The `scourcast` command: picks a subcommand, and turns errors into messages and exit codes."""
+
+import argparse
+import io
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+COMMANDS = {
+    "assess": "scour envelopes, a ranking and a work list for a table of piers",
+    "predict": "scour at one pier, afflux at one bridge, or a trained model on a table",
+    "explain": "why a pier's scour is what it is, or what drives a model",
+    "template": "write an inventory table to fill in",
+    "check": "show how an inventory is understood, without assessing it",
+    "import-ras": "turn a HEC-RAS 1D steady plan into an inventory",
+    "floods": "Bulletin 17C flood quantiles from annual peaks",
+    "forecast": "scour through a hydrograph, and when each pier passes its trigger",
+    "screen": "rank the bridges of a National Bridge Inventory file, with no pier data",
+    "assumptions": "print the costs and tables that decisions rest on, to edit and override",
+    "report": "rebuild the report from stored results",
+    "serve": "open the web app on this computer",
+    "validate": "score the models and equations against measured scour",
+    "train": "fit and compare models for a task",
+}
+
+
+class _Version(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
+        from importlib.metadata import version
+
+        print("scourcast", version("scourcast"))
+        parser.exit()
+
+
+def _parse(argv: Sequence[str]) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(
+        prog="scourcast",
+        description="Which bridge piers a flood could undermine, how badly, and what to fix first.",
+        epilog="Start with `scourcast assess`, which runs the bundled Knik River piers.",
+    )
+    parser.add_argument("--version", action=_Version, nargs=0, help="show the version")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for name, summary in COMMANDS.items():
+        command = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        if argv and argv[0] == name:
+            module = import_module(f".commands.{name.replace('-', '_')}", __package__)
+            module.add_arguments(command)
+            command.set_defaults(run=module.run)
+            return command.parse_intermixed_args(argv[1:])
+    return parser.parse_args(argv)
+
+
+def _fail(message: object, code: int) -> int:
+    from .terminal import note
+
+    note(f"scourcast: {message}")
+    return code
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Exit 0: done. 1: nothing usable, nothing written. 2: wrong usage. 3: done, with rejected rows."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")  # a Windows code page cannot spell every bridge's name
+    args = _parse(sys.argv[1:] if argv is None else argv)
+    try:
+        from ..sites.errors import InputError, UsageError
+
+        return int(args.run(args))
+    except KeyboardInterrupt:
+        return _fail("interrupted", 130)
+    except UsageError as error:
+        return _fail(error, 2)
+    except InputError as error:
+        return _fail(error, 1)
+    except BrokenPipeError:
+        return 141
+    except OSError as error:
+        return _fail(f"{error.filename}: {error.strerror}" if error.filename else error, 1)

@@ -1,0 +1,4 @@
+"""One module a command, each with `add_arguments(parser)` and `run(args)`, which returns the exit code.
+
+Heavy imports go inside `run`, so that `--help` answers at once.
+"""

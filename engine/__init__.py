@@ -1,0 +1,1 @@
+"""Assessment: scores, envelopes, explanations and priorities."""

@@ -1,0 +1,1 @@
+"""Model families, their training and calibration, and the compiled scorer."""

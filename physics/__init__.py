@@ -1,0 +1,1 @@
+"""Published equations: pure, SI, compiled, for scalars or arrays."""

@@ -1,0 +1,1 @@
+"""Stress scenarios, design floods and hydrographs: each turns an inventory into perturbed inputs."""

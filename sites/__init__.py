@@ -1,0 +1,1 @@
+"""The pier inventory: columns, units, gaps, and a reader for each outside format."""
