@@ -76,7 +76,7 @@ def _gaussian_process(
     noise: float = 0.05,
     optimizer: str | None = None,
 ) -> Any:
-    """Amplitude and noise are shares of the target's variance. `length_scale` may have one entry a feature."""
+    """Amplitude and noise are shares of the target's variance. `length_scale` may be one a feature."""
     kernel = ConstantKernel(amplitude) * shape(length_scale) + WhiteKernel(noise)
     return _scaled(GaussianProcessRegressor(kernel, optimizer=optimizer, normalize_y=True, random_state=seed))
 

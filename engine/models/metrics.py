@@ -1,4 +1,4 @@
-"""Scores of predictions against measurements. Each takes (measured, predicted); an error is their difference."""
+"""Scores of predictions against measurements. Each takes (measured, predicted)."""
 
 from collections.abc import Callable
 

@@ -77,7 +77,7 @@ def cross_predict(
     folds: Sequence[Split],
     weights: Floats | None = None,
 ) -> Floats:
-    """Each row's prediction by a fresh `make()` that did not see it: the mean over repeats, NaN if in no test."""
+    """Each row's prediction by a fresh `make()` that did not see it (mean over repeats; NaN if untested)."""
     total, count = np.zeros(len(target)), np.zeros(len(target))
     for train, test in folds:
         model = fit(make(), features[train], target[train], None if weights is None else weights[train])

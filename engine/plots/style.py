@@ -1,4 +1,4 @@
-"""One look for every plot: colours that colour-blind readers tell apart, and text that is never read as TeX."""
+"""One look for every plot: colour-blind-safe colours, and text that is never read as TeX."""
 
 import base64
 import io
