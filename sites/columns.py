@@ -1,0 +1,38 @@
+"""The declaration of a column: its names, what it holds, and what it cannot be."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from .units import UNITS, display_unit
+
+TEXT = "text"
+DATETIME = "datetime"
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """One column that a reader knows. Names match whatever their case, spaces and punctuation."""
+
+    name: str
+    dimension: str = TEXT  # a key of units.UNITS, TEXT or DATETIME
+    help: str = ""
+    aliases: tuple[str, ...] = ()
+    fallbacks: tuple[str, ...] = ()  # vague names, which count only if no other header gives this column
+    fixed: Mapping[str, str] = field(default_factory=dict)  # a format's own header (a regex), and its unit
+    required: bool | str = False  # columns that share a word here are alternatives: one is required
+    low: float = 0.0  # limits, in SI
+    high: float = math.inf
+    positive: bool = False  # zero is impossible
+    exact: bool = False  # keep every digit: a position, an elevation or a code
+    choices: tuple[str, ...] = ()
+    synonyms: Mapping[str, str] = field(default_factory=dict)  # another word, and the choice that it means
+
+    @property
+    def numeric(self) -> bool:
+        return self.dimension in UNITS
+
+    def header(self, system: str) -> str:
+        """The header that we write for it, such as `width_ft`."""
+        suffix = display_unit(self.dimension, system).suffix if self.numeric else ""
+        return f"{self.name}_{suffix}" if suffix else self.name
