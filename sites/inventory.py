@@ -48,9 +48,7 @@ PIER_COLUMNS = (
         "width_normal",
         "length",
         "pier width projected on the flow",
-        _names(
-            "pier width normal to flow, width normal to flow, normal width, projected width, projected pier width"
-        ),
+        _names("pier width normal to flow, width normal to flow, normal width, projected width"),
         ("bn",),
         required="width",
         high=100,
@@ -173,9 +171,7 @@ PIER_COLUMNS = (
         "scour",
         "length",
         "measured local scour, to show beside the result",
-        _names(
-            "measured scour, observed scour, scour depth, pier scour, pier scour depth, measured scour depth"
-        ),
+        _names("measured scour, observed scour, scour depth, pier scour depth"),
         ("ys",),
         high=100,
     ),

@@ -135,7 +135,7 @@ def round_si(values: Any) -> NDArray[np.float64]:
 
 
 def split_quantity(text: str, dimension: str, system: str | None = None) -> tuple[float, Unit]:
-    """A typed quantity such as `5ft`, as its figure and its unit. `system` gives the unit of a bare figure."""
+    """A typed quantity such as `5ft`, as its figure and its unit. `system` serves a bare figure."""
     parts = re.fullmatch(r"\s*([+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?)\s*(.*?)\s*", text)
     if parts and math.isfinite(figure := float(parts[1])):
         unit = find_unit(parts[2], dimension) if parts[2] else implied_unit(dimension, system)
