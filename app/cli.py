@@ -2,9 +2,14 @@
 
 import argparse
 import io
+import signal
 import sys
+import warnings
 from collections.abc import Sequence
 from importlib import import_module
+
+from ..sites.errors import InputError, UsageError
+from .terminal import note
 
 COMMANDS = {
     "assess": "scour envelopes, a ranking and a work list for a table of piers",
@@ -43,16 +48,16 @@ def _parse(argv: Sequence[str]) -> argparse.Namespace:
     for name, summary in COMMANDS.items():
         command = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
         if argv and argv[0] == name:
-            module = import_module(f".commands.{name.replace('-', '_')}", __package__)
+            words = argv[: 2 if list(argv[:2]) == ["predict", "afflux"] else 1]
+            module = import_module(f".commands.{'_'.join(words).replace('-', '_')}", __package__)
+            command.prog = " ".join([parser.prog, *words])
             module.add_arguments(command)
             command.set_defaults(run=module.run)
-            return command.parse_intermixed_args(argv[1:])
+            return command.parse_intermixed_args(argv[len(words) :])
     return parser.parse_args(argv)
 
 
 def _fail(message: object, code: int) -> int:
-    from .terminal import note
-
     note(f"scourcast: {message}")
     return code
 
@@ -64,9 +69,9 @@ def main(argv: Sequence[str] | None = None) -> int:
             stream.reconfigure(errors="replace")  # a Windows code page cannot spell every bridge's name
     args = _parse(sys.argv[1:] if argv is None else argv)
     try:
-        from ..sites.errors import InputError, UsageError
-
-        return int(args.run(args))
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_: note(f"Note: {message}")  # type: ignore[assignment]
+            return int(args.run(args))
     except KeyboardInterrupt:
         return _fail("interrupted", 130)
     except UsageError as error:
@@ -77,3 +82,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 141
     except OSError as error:
         return _fail(f"{error.filename}: {error.strerror}" if error.filename else error, 1)
+
+
+def run() -> None:
+    """The installed command. A request to stop tidies up as Ctrl-C does."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    sys.exit(main())

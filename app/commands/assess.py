@@ -1,0 +1,89 @@
+"""`scourcast assess`: an inventory in, envelopes and a ranking out."""
+
+import argparse
+from pathlib import Path
+from typing import Any
+
+from ...sites.errors import require_extra
+from ..options import (
+    add_json_option,
+    add_model_options,
+    add_output_option,
+    add_table_options,
+    positive_int,
+    table_options,
+)
+from ..terminal import note, print_json, progress
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "inventory",
+        metavar="INVENTORY",
+        nargs="?",
+        type=Path,
+        help="a CSV, Excel or Parquet table of piers (default: the bundled Knik River piers)",
+    )
+    add_output_option(parser, "scourcast-results")
+    add_table_options(parser)
+    add_model_options(parser)
+    parser.add_argument("--scenarios", metavar="FILE", type=Path, help="a TOML file of your own scenarios")
+    parser.add_argument("--seed", metavar="N", type=int, help="add the paper's small random noise to WC-Flow")
+    parser.add_argument("--workers", metavar="N", type=positive_int, help="threads (default: every core)")
+    parser.add_argument("--scheduler", metavar="ADDRESS", help="run on this dask.distributed scheduler")
+    parser.add_argument(
+        "--format",
+        choices=["netcdf", "zarr"],
+        default="netcdf",
+        help="the dataset's format; with zarr, a Parquet inventory of any size streams through",
+    )
+    parser.add_argument("--no-report", action="store_true", help="write no report, workbook or GeoJSON")
+    add_json_option(parser)
+
+
+def _assess_into(folder: Path, args: argparse.Namespace, options: dict[str, Any]) -> Any:
+    from ...engine.assessment import assess
+    from ...engine.writing import write_results
+    from ...sites.bundled import knik_river
+    from ...sites.inventory import read_inventory
+
+    results = assess(
+        read_inventory(args.inventory, **table_options(args)) if args.inventory else knik_river(),
+        args.method,
+        **options,
+    )
+    if args.inventory is None and args.units:
+        results.attrs["unit_system"] = args.units
+    write_results(results, folder, args.format)
+    if not args.no_report:
+        from ..report import write_report
+
+        write_report(results, folder, args.model)
+    return results
+
+
+def _stream_into(folder: Path, args: argparse.Namespace, options: dict[str, Any]) -> None:
+    from ...engine.streaming import stream
+
+    stream(args.inventory, folder, units=args.units, rename=dict(args.column), **options)
+    if not args.no_report:
+        note(f"A streamed run writes no report. If the results fit in memory: scourcast report {args.output}")
+
+
+def run(args: argparse.Namespace) -> int:
+    from ...engine.dataset import open_results
+    from ...engine.files import output_folder
+    from ..summary import print_summary, summary
+
+    if args.format == "zarr":
+        require_extra("cluster", "zarr")
+    parquet = args.inventory is not None and args.inventory.suffix.lower() in (".parquet", ".pq")
+    streams = parquet and args.format == "zarr" and args.method == "field"
+    names = ("workers", "scheduler", "scenarios", "model", "confidence", "seed")
+    options = {name: getattr(args, name) for name in names}
+    inputs = [args.inventory, args.scenarios, args.model]
+    with output_folder(args.output, "assess", inputs) as folder, progress("Assessing") as options["progress"]:
+        results = (_stream_into if streams else _assess_into)(folder, args, options)
+        figures = summary(open_results(folder) if results is None else results, folder, args.output)
+    (print_json if args.json else print_summary)(figures)
+    return 3 if figures["rejected_rows"] else 0

@@ -1,0 +1,75 @@
+"""One pier typed as quantities, such as `--width 5ft`, for the commands and the web app."""
+
+import argparse
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+from ..sites.errors import InputError, UsageError
+
+if TYPE_CHECKING:
+    from ..sites.tables import Table
+
+EXAMPLE = "--width 5ft --velocity 6ft/s --depth 10ft --d50 1.8mm"
+INPUTS = {
+    "width": "pier width, such as 5ft or 1.5m",
+    "velocity": "approach velocity, such as 6ft/s or 1.8m/s",
+    "depth": "approach depth, such as 10ft",
+    "d50": "median grain size, such as 1.8mm",
+    "length": "pier length",
+    "attack_angle": "angle between the flow and the pier, in degrees",
+    "width_normal": "pier width projected on the flow",
+    "nose": "round, circular, square or sharp",
+    "pier_type": "single or group",
+    "debris": "insignificant, moderate or substantial",
+    "bed": "cohesive or non-cohesive",
+    "sigma_g": "gradation of the bed",
+    "d84": "grain size with 84%% finer",
+    "critical_velocity": "velocity at which the bed moves",
+    "duration": "how long the flow lasts, such as 12h",
+}
+
+
+def _option(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def add_pier_arguments(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("one pier", f"for example: {EXAMPLE}")
+    for name, meaning in INPUTS.items():
+        group.add_argument(_option(name), metavar="X", help=meaning)
+
+
+def typed_inputs(args: argparse.Namespace) -> dict[str, str]:
+    return {name: getattr(args, name) for name in INPUTS if getattr(args, name) is not None}
+
+
+def pier_inventory(typed: Mapping[str, str], units: str | None = None) -> "Table":
+    """A one-row inventory from inventory column names and their text. `units` serves bare figures."""
+    import pandas as pd
+
+    from ..sites.inventory import INVENTORY_COLUMNS, read_inventory
+    from ..sites.rejection import sort_rows
+    from ..sites.units import split_quantity
+
+    typed = {name: text for name, text in typed.items() if text.strip()}
+    given = {"width" if name == "width_normal" else name for name in typed}
+    if missing := [name for name in ("width", "velocity", "depth") if name not in given]:
+        raise UsageError(f"{', '.join(missing)}: missing. For example: {EXAMPLE}")
+    columns = {column.name: column for column in INVENTORY_COLUMNS}
+    cells: dict[str, object] = {}
+    names = {}
+    for name, text in typed.items():
+        header, cell = name, text
+        if name not in columns:
+            raise UsageError(f"{name}: not an input of a pier.")
+        if columns[name].numeric:
+            try:
+                figure, unit = split_quantity(text, columns[name].dimension, units)
+            except InputError as error:
+                raise UsageError(f"{name}: {error}") from error
+            header, cell = f"{name}_{unit.suffix}".rstrip("_"), figure  # type: ignore[assignment]
+        cells[header], names[header] = [cell], name
+    inventory = read_inventory(pd.DataFrame(cells), units)
+    for _, header, _, reason in sort_rows(inventory, "field")[1].head(1).itertuples(index=False):
+        raise UsageError(f"{names.get(header, header)}: {reason}.")
+    return inventory

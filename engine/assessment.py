@@ -1,0 +1,147 @@
+"""Assessing an inventory in memory."""
+
+import warnings
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+
+from ..scenarios.definitions import Scenario, with_built_in
+from ..scenarios.stress import file_values
+from ..sites.errors import InputError
+from ..sites.gaps import fill_gaps, with_neighbours
+from ..sites.grouping import bridge_numbers
+from ..sites.inventory import read_inventory
+from ..sites.rejection import sort_rows
+from ..sites.tables import Table
+from .block import Job, Results
+from .dataset import build_dataset, rejected_arrays, run_attributes
+from .models.pier import PierModel, load_model
+from .scheduling import block_size, cluster, run_blocks, split
+from .variables import VARIABLES
+
+Progress = Callable[[int, int], None]
+
+MAX_CELLS = 50_000_000  # records x scenarios in memory: about 7 GB
+_FAULTS_SHOWN = 5
+
+
+def make_job(
+    method: str = "field",
+    *,
+    scenarios: Path | str | Sequence[Scenario] | None = None,
+    model: Path | str | PierModel | None = None,
+    confidence: float = 0.95,
+    seed: int | None = None,
+) -> Job:
+    if model is None or isinstance(model, Path | str):
+        model = load_model(method, model)
+    return Job(model, with_built_in(scenarios), confidence, seed)
+
+
+def nothing_usable(rejected: pd.DataFrame) -> InputError:
+    faults = [
+        f"\n  row {row}, column {column!r}{f', value {value!r}' if value else ''}: {reason}"
+        for row, column, value, reason in rejected.head(_FAULTS_SHOWN).itertuples(index=False)
+    ]
+    more = f"\n  and {len(rejected) - _FAULTS_SHOWN:,} more" if len(rejected) > _FAULTS_SHOWN else ""
+    return InputError(f"No row can be assessed.{''.join(faults)}{more}")
+
+
+def with_positions(records: pd.DataFrame, usable: Any, first: int = 0) -> pd.DataFrame:
+    """Number the usable records in input order; a rejected one gets -1."""
+    return records.assign(position=np.where(usable, np.cumsum(usable) - 1 + first, -1))
+
+
+def split_results(results: Results, earlier_piers: int) -> tuple[Results, Results]:
+    """A block's record variables and its pier variables."""
+    records, piers = (
+        {
+            name: results[name]
+            for name, variable in VARIABLES.items()
+            if name in results and variable.dims[0] == dim
+        }
+        for dim in ("record", "pier")
+    )
+    return records | {"pier_index": results["pier_index"] + earlier_piers}, piers
+
+
+def place(whole: Results, size: int, position: Any, part: Results) -> None:
+    """Copy `part` into the arrays of `whole`, which are made on first use."""
+    rows = slice(position[0], position[-1] + 1) if (np.diff(position) == 1).all() else position
+    for name, values in part.items():
+        if name not in whole:
+            whole[name] = np.empty_like(values, shape=(size, *values.shape[1:]))
+        whole[name][rows] = values
+
+
+def _warn_outside_flumes(results: xr.Dataset) -> None:
+    if outside := int((~results["envelope_in_domain"].values).sum()):
+        warnings.warn(
+            f"{outside:,} of {results.sizes['pier']:,} piers lie outside the range of the flume tests that the "
+            "published method learned from. There its figures can fall far below real scour: use method field.",
+            stacklevel=3,
+        )
+
+
+def assess(
+    inventory: Table | pd.DataFrame | Path | str,
+    method: str = "field",
+    workers: int | None = None,
+    *,
+    scheduler: Any = None,
+    chunk_size: int | None = None,
+    progress: Progress | None = None,
+    **settings: Any,
+) -> xr.Dataset:
+    """Scour at every record under every scenario, and each pier's envelope, in SI.
+
+    `workers` threads share the work (default: every core), unless `scheduler` names a dask scheduler or a
+    `distributed.Client` is active. `chunk_size` is the number of records in a block. None of these three
+    changes a result. `settings` are `scenarios` (a TOML file or `Scenario`s, added to the built-in five),
+    `model` (a folder from `scourcast train`), `confidence` (the bound's level) and `seed` (turns noise on).
+    """
+    if not isinstance(inventory, Table):
+        inventory = read_inventory(inventory)
+    usable, rejected = sort_rows(inventory, method)
+    job = make_job(method, **settings)
+    size = int(usable.sum())
+    if size == 0:
+        raise nothing_usable(rejected)
+    if size * len(job.scenarios) > MAX_CELLS:
+        raise InputError(
+            f"{size:,} records under {len(job.scenarios)} scenarios pass the limit of {MAX_CELLS:,} results in "
+            "memory. Save the inventory as Parquet and add --format zarr."
+        )
+    records = with_positions(inventory.records, usable)
+    bridge = bridge_numbers(records)
+    if job.model.method == "published":
+        records = with_neighbours(records, usable)
+        job = replace(job, whole_file=file_values(fill_gaps(records[usable], bridge[usable], method)[0]))
+
+    arrays: Results = {}
+    piers: list[Results] = []
+    done = pier_count = 0
+
+    def collect(results: Results) -> None:
+        nonlocal done, pier_count
+        by_record, by_pier = split_results(results, pier_count)
+        place(arrays, size, results["position"], by_record)
+        piers.append(by_pier)
+        done, pier_count = done + len(results["position"]), pier_count + len(results["envelope"])
+        if progress:
+            progress(done, size)
+
+    blocks = split(records, bridge, block_size(job, chunk_size))
+    with cluster(scheduler) as client:
+        run_blocks(job, (records.iloc[rows] for rows in blocks), collect, workers, client)
+    for name in list(piers[0]):
+        arrays[name] = np.concatenate([block.pop(name) for block in piers])
+    results = build_dataset(arrays | rejected_arrays(rejected), job, run_attributes(job, inventory))
+    if job.model.method == "published":
+        _warn_outside_flumes(results)
+    return results

@@ -1,0 +1,57 @@
+"""From the scour of each record and scenario to each pier's envelope, and what drives it."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..physics.compiled import kernel
+from ..scenarios.definitions import Scenario
+from ..sites.conditions import Conditions, Floats
+from ..sites.grouping import Groups, group_argmax, group_max
+
+NOT_STRESSED = "not stressed"
+_DRIVERS = np.array(["peak flow", "duration", "both", NOT_STRESSED], dtype=object)
+
+
+@kernel
+def keep_holes(flood: Conditions, scour: Floats) -> None:
+    """Raise each scenario's scour, in place, to that of every milder one: a flood passes through them.
+
+    `scour` is (scenario, record), and `flood` holds the same cells, flattened.
+    """
+    scenarios, records = scour.shape
+    for severe in range(scenarios):
+        for mild in range(scenarios):
+            for record in range(records):
+                s, m = severe * records + record, mild * records + record
+                if (
+                    scour[mild, record] > scour[severe, record]
+                    and flood.velocity[m] <= flood.velocity[s]
+                    and flood.depth[m] <= flood.depth[s]
+                    and flood.critical_velocity[m] >= flood.critical_velocity[s]
+                    and flood.duration[m] <= flood.duration[s]
+                ):
+                    scour[severe, record] = scour[mild, record]
+
+
+def envelopes(
+    scour: Floats, wet: NDArray[np.bool_], pier: Groups, scenarios: Sequence[Scenario]
+) -> tuple[dict[str, NDArray[Any]], Groups]:
+    """Each pier's envelope variables, and its governing record. `scour` and `wet` are (scenario, record)."""
+    worst = {scenario.name: group_max(row, pier) for scenario, row in zip(scenarios, scour, strict=True)}
+    mild_first = [scenario.name for scenario in sorted(scenarios, key=lambda scenario: scenario.severity)]
+    by_severity = np.array([worst[name] for name in mild_first])
+    peak = worst["WC-Flow"] - worst["baseline"]
+    duration = np.maximum(worst["WC-VcT"] - worst["baseline"], worst["WC-Flow+VcT"] - worst["WC-Flow"])
+    stressed = group_max(wet.any(axis=0), pier)
+    comparable = np.minimum(peak, duration) >= np.maximum(peak, duration) / 2
+    return {
+        "envelope": by_severity.max(axis=0),
+        "governing_scenario": np.array(mild_first, dtype=object)[by_severity.argmax(axis=0)],
+        "peak_gain": peak,
+        "duration_gain": duration,
+        "driver": _DRIVERS[np.select([~stressed, comparable, duration > peak], [3, 2, 1], 0)],
+        "stressed": stressed,
+    }, group_argmax(scour.max(axis=0), pier)

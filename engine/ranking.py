@@ -1,0 +1,73 @@
+"""The pier table: most urgent first, in the inventory's units."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+import xarray as xr
+
+from ..sites.grouping import Groups
+from ..sites.units import display_unit
+from .variables import VARIABLES
+
+# Sort keys, the first deciding. Names break ties, so that the order of the rows does not.
+URGENCY = {
+    "envelope_upper": "descending",
+    "envelope": "descending",
+    "bridge_id": "ascending",
+    "pier_id": "ascending",
+}
+_DECIMALS = 3
+
+
+def urgency_keys(results: xr.Dataset) -> pa.Table:
+    return pa.table({name: results[name].values for name in URGENCY if name in results})
+
+
+def urgency_order(keys: pa.Table) -> Groups:
+    """Positions along `pier`, most urgent first."""
+    return (
+        pc.sort_indices(keys, [(name, URGENCY[name]) for name in keys.column_names])
+        .to_numpy()
+        .astype(np.int64)
+    )
+
+
+def _listed(flags: xr.DataArray) -> Any:
+    """For each pier, the labels of its true flags as one text."""
+    labels = [str(label) for label in flags[flags.dims[1]].values]
+    codes, masks = pd.factorize(flags.values @ (1 << np.arange(len(labels))))
+    texts = ["; ".join(label for bit, label in enumerate(labels) if mask >> bit & 1) for mask in masks]
+    return pd.array(texts, dtype="str").take(codes)
+
+
+def pier_columns(results: xr.Dataset, units: str | None = None) -> pd.DataFrame:
+    """Every pier variable as a column, in the dataset's order of piers."""
+    columns = {}
+    for name, variable in VARIABLES.items():
+        if name not in results or variable.dims[0] != "pier":
+            continue
+        header = variable.column or name
+        if len(variable.dims) > 1:
+            columns[header] = _listed(results[name])
+        elif variable.dimension in (None, "number"):
+            columns[header] = results[name].values
+        else:
+            unit = display_unit(variable.dimension, units or results.attrs["unit_system"])
+            columns[f"{header}_{unit.suffix}"] = np.round(results[name].values / unit.factor, _DECIMALS)
+    return pd.DataFrame(columns, copy=False)
+
+
+def pier_table(results: xr.Dataset, units: str | None = None) -> pd.DataFrame:
+    """The table of piers.csv, in `units` ("us" or "si"; default: the inventory's). Its index is along `pier`."""
+    table = pier_columns(results, units).take(urgency_order(urgency_keys(results)))
+    table.insert(0, "rank", np.arange(1, len(table) + 1))
+    return table
+
+
+def rejected_table(results: xr.Dataset) -> pd.DataFrame:
+    """The table of rejected.csv: a row for each fault."""
+    names = ("source_row", "column", "value", "reason")
+    return pd.DataFrame({name: results[f"rejected_{name}"].values for name in names})

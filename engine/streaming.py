@@ -1,0 +1,167 @@
+"""Assessing a Parquet inventory that is larger than memory, straight into a Zarr store."""
+
+import tempfile
+from collections.abc import Callable, Iterator, Mapping
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import xarray as xr
+
+from ..sites.errors import require_extra
+from ..sites.grouping import Groups, number_groups
+from ..sites.inventory import read_inventory_batches
+from ..sites.rejection import sort_rows
+from ..sites.tables import Table
+from .assessment import Progress, make_job, nothing_usable, place, split_results, with_positions
+from .block import Job, Results
+from .dataset import ZARR, build_dataset, open_results, rejected_arrays, run_attributes
+from .ranking import pier_columns, rejected_table, urgency_keys, urgency_order
+from .regrouping import Regrouper, even_parts
+from .scheduling import block_numbers, block_size, cluster, run_blocks
+from .spreadsheets import write_csv
+from .writing import PIERS, REJECTED, ZARR_CHUNK, write_zarr
+
+Batches = Callable[[], Iterator[Table]]
+
+_BATCH_ROWS = 4 * ZARR_CHUNK
+
+
+class _Store:
+    """A Zarr store that grows along each long dimension, a chunk or more at a time."""
+
+    def __init__(self, path: Path, job: Job, attributes: dict[str, Any]) -> None:
+        self._path, self._job, self._attributes = path, job, attributes
+        self._waiting: dict[str, list[Results]] = {}
+        self._started: set[str] = set()
+
+    def add(self, dim: str, arrays: Results) -> None:
+        waiting = self._waiting.setdefault(dim, [])
+        waiting.append(arrays)
+        if sum(len(next(iter(part.values()))) for part in waiting) >= ZARR_CHUNK:
+            self._write(dim)
+
+    def finish(self) -> None:
+        for dim in list(self._waiting):
+            self._write(dim)
+
+    def _write(self, dim: str) -> None:
+        parts = self._waiting.pop(dim)
+        arrays = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+        dataset = build_dataset(arrays, self._job, self._attributes)
+        if dim not in self._started or dataset.sizes[dim]:
+            write_zarr(dataset, self._path, dim if dim in self._started else None)
+        self._started.add(dim)
+
+
+def _bridge_keys(records: pd.DataFrame) -> Any:
+    """A 64-bit hash of each record's bridge. A collision only keeps two bridges in one block."""
+    own = pd.util.hash_array(records["source_row"].to_numpy())
+    if "bridge_id" not in records:
+        return own
+    codes, names = pd.factorize(records["bridge_id"].array)
+    return np.where(
+        codes < 0, own, np.append(pd.util.hash_array(names.to_numpy(object)), np.uint64(0))[codes]
+    )
+
+
+def _survey(batches: Batches, job: Job, size: int, path: Path) -> tuple[Groups, int, _Store]:
+    """First reading: each row's block, the number of usable rows, and a store that holds the rejected ones."""
+    keys, usable, store, faults = [], 0, None, None
+    for batch in batches():
+        store = store or _Store(path, job, run_attributes(job, batch))
+        mask, rejected = sort_rows(batch, job.model.method)
+        faults = rejected if faults is None else faults
+        store.add("rejected", rejected_arrays(rejected))
+        keys.append(_bridge_keys(batch.records))
+        usable += int(mask.sum())
+    if store is None or usable == 0:
+        raise nothing_usable(faults)
+    bridge = number_groups(np.concatenate(keys))
+    return block_numbers(bridge, size).astype(np.int32)[bridge], usable, store
+
+
+def _blocks(batches: Batches, block_of_row: Groups, scratch: Path) -> Iterator[pd.DataFrame]:
+    """Second reading: blocks of whole bridges, wherever in the file their rows lie."""
+    regrouper: Regrouper[pd.DataFrame] = Regrouper(np.bincount(block_of_row), scratch / "inputs")
+    row = position = 0
+    for batch in batches():
+        usable = sort_rows(batch, "field")[0]
+        records = with_positions(batch.records, usable, position)
+        for pieces in regrouper.add(block_of_row[row : row + len(records)], records.take):
+            block = pd.concat(pieces).sort_values("source_row")
+            yield block.take(np.argsort(number_groups(_bridge_keys(block)), kind="stable"))
+        row, position = row + len(records), position + int(usable.sum())
+
+
+def _slices(results: xr.Dataset, dim: str) -> Iterator[tuple[slice, xr.Dataset]]:
+    for start in range(0, results.sizes[dim], ZARR_CHUNK):
+        rows = slice(start, start + ZARR_CHUNK)
+        yield rows, results.isel({dim: rows})
+
+
+def _write_tables(results: xr.Dataset, folder: Path, scratch: Path) -> None:
+    order = urgency_order(pa.concat_tables(urgency_keys(part) for _, part in _slices(results, "pier")))
+    rank = np.empty_like(order)
+    rank[order] = np.arange(1, len(order) + 1)
+    regrouper: Regrouper[pd.DataFrame] = Regrouper(even_parts(len(rank), _BATCH_ROWS), scratch / "piers")
+    with (folder / PIERS).open("wb") as file:
+        for rows, part in _slices(results, "pier"):
+            table = pier_columns(part)
+            table.insert(0, "rank", rank[rows])
+            for pieces in regrouper.add((rank[rows] - 1) // _BATCH_ROWS, table.take):
+                write_csv(pd.concat(pieces).sort_values("rank"), file, header=file.tell() == 0)
+    for rows, part in _slices(results, "rejected"):
+        with (folder / REJECTED).open("ab") as file:
+            write_csv(rejected_table(part), file, header=rows.start == 0)
+
+
+def stream(
+    inventory: Path,
+    folder: Path,
+    workers: int | None = None,
+    *,
+    units: str | None = None,
+    rename: Mapping[str, str] | None = None,
+    scheduler: Any = None,
+    chunk_size: int | None = None,
+    progress: Progress | None = None,
+    **settings: Any,
+) -> None:
+    """Write envelopes.zarr and the CSV tables into the empty `folder`, by the `field` method."""
+    require_extra("cluster", "zarr")
+    job = make_job("field", **settings)
+    batches = partial(read_inventory_batches, inventory, _BATCH_ROWS, units=units, rename=rename)
+    with cluster(scheduler) as client, tempfile.TemporaryDirectory(dir=folder) as name:
+        scratch = Path(name)
+        block_of_row, size, store = _survey(batches, job, block_size(job, chunk_size), folder / ZARR)
+        regrouper: Regrouper[tuple[Groups, Results]] = Regrouper(
+            even_parts(size, ZARR_CHUNK), scratch / "records"
+        )
+        done = piers = 0
+
+        def collect(results: Results) -> None:
+            nonlocal done, piers
+            position = results["position"]
+            by_record, by_pier = split_results(results, piers)
+            store.add("pier", by_pier)
+
+            def take(rows: Groups) -> tuple[Groups, Results]:
+                return position[rows] % ZARR_CHUNK, {name: values[rows] for name, values in by_record.items()}
+
+            for pieces in regrouper.add(position // ZARR_CHUNK, take):
+                chunk: Results = {}
+                length = sum(len(rows) for rows, _ in pieces)
+                for rows, piece in pieces:
+                    place(chunk, length, rows, piece)
+                store.add("record", chunk)
+            done, piers = done + len(position), piers + len(results["envelope"])
+            if progress:
+                progress(done, size)
+
+        run_blocks(job, _blocks(batches, block_of_row, scratch), collect, workers, client)
+        store.finish()
+        _write_tables(open_results(folder / ZARR), folder, scratch)

@@ -1,0 +1,39 @@
+"""Storing results: the dataset, and the tables built from it."""
+
+import warnings
+from pathlib import Path
+from typing import Any
+
+import xarray as xr
+
+from .dataset import NETCDF, ZARR
+from .ranking import pier_table, rejected_table
+from .spreadsheets import write_csv
+
+PIERS, REJECTED = "piers.csv", "rejected.csv"
+ZARR_CHUNK = 65_536
+
+
+def write_zarr(part: xr.Dataset, store: Path, append_dim: str | None = None) -> None:
+    """Add variables to a store, or with `append_dim` lengthen those that it has."""
+    long = {"record", "pier", "rejected"}
+    options: dict[str, Any] = {"append_dim": append_dim}
+    if append_dim is None:
+        options["encoding"] = {
+            name: {"chunks": tuple(ZARR_CHUNK if dim in long else size for dim, size in values.sizes.items())}
+            for name, values in part.data_vars.items()
+        }
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", message=".*Zarr V3 specification")
+        part.to_zarr(store, mode="a", zarr_format=3, consolidated=False, **options)
+
+
+def write_results(results: xr.Dataset, folder: Path, format: str = "netcdf") -> None:
+    """Write the dataset, piers.csv and, if any row was rejected, rejected.csv."""
+    if format == "zarr":
+        write_zarr(results, folder / ZARR)
+    else:
+        results.to_netcdf(folder / NETCDF, engine="h5netcdf")
+    write_csv(pier_table(results), folder / PIERS)
+    if results.sizes["rejected"]:
+        write_csv(rejected_table(results), folder / REJECTED)

@@ -1,0 +1,56 @@
+"""Which rows of an inventory can be assessed, and why the others cannot."""
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from .conditions import Floats
+from .errors import UsageError
+from .tables import Table
+
+METHODS = ("field", "published")
+ESSENTIAL = ("width", "velocity", "depth")
+
+
+def numbers(records: pd.DataFrame, name: str) -> Floats:
+    """A column's values: all NaN where the table has no such column."""
+    return records[name].to_numpy(np.float64) if name in records else np.full(len(records), np.nan)
+
+
+def essentials(records: pd.DataFrame) -> dict[str, Floats]:
+    """Width, velocity and depth as given, with the projected width standing in for a missing width."""
+    given = {name: numbers(records, name) for name in ESSENTIAL}
+    given["width"] = np.where(np.isnan(given["width"]), numbers(records, "width_normal"), given["width"])
+    return given
+
+
+def _faults(records: pd.DataFrame, method: str, sound: NDArray[np.bool_]) -> list[tuple[str, NDArray, str]]:
+    blank = {name: np.isnan(values) for name, values in essentials(records).items()}
+    complete = sound & ~np.any(list(blank.values()), axis=0)
+    if method == "published" and complete.any():  # neighbours fill a gap, given something to go by
+        blank = dict.fromkeys(blank, np.all(list(blank.values()), axis=0))
+    faults = [(name, rows, f"{name} is missing") for name, rows in blank.items()]
+    no_extent = np.isnan(numbers(records, "length")) & np.isnan(numbers(records, "width_normal"))
+    skewed = np.abs(numbers(records, "attack_angle")) % 180 > 0
+    faults.append(("length", skewed & no_extent, "a skewed pier needs its length or its width_normal"))
+    faults.append(("d84", numbers(records, "d84") < numbers(records, "d50"), "d84 is finer than d50"))
+    return faults
+
+
+def sort_rows(inventory: Table, method: str) -> tuple[NDArray[np.bool_], pd.DataFrame]:
+    """A mask of the usable records, and a row for each fault: source_row, column, value, reason."""
+    if method not in METHODS:
+        raise UsageError(f"Unknown method {method!r}: use 'field' or 'published'.")
+    records, problems, headers = inventory.records, inventory.problems, inventory.headers
+    source_row = records["source_row"].to_numpy()
+    sound = ~np.isin(source_row, problems["source_row"])
+    usable, found = sound.copy(), [problems]
+    for name, rows, reason in _faults(records, method, sound):
+        at = source_row[rows & sound]  # an unreadable cell is blank too, and has its own reason already
+        if len(at):
+            usable &= ~rows
+            header = headers.get(name) or (headers["width_normal"] if name == "width" else name)
+            found.append(pd.DataFrame({"source_row": at, "column": header, "value": "", "reason": reason}))
+    if len(found) == 1:
+        return usable, problems
+    return usable, pd.concat(found).sort_values("source_row", kind="stable", ignore_index=True)
