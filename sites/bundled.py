@@ -26,4 +26,4 @@ def knik_river() -> Inventory:
     records = field.records[field.records["bridge_id"].isin(KNIK_BRIDGES)]
     records = records.assign(bridge_id=records["bridge_id"].map(KNIK_BRIDGES)).reset_index(drop=True)
     problems = field.problems[field.problems["source_row"].isin(records["source_row"])]
-    return replace(field, records=records, problems=problems, ignored=(), source=None)
+    return replace(field, records=records, problems=problems, ignored=(), source=Path("Knik River example"))

@@ -20,6 +20,7 @@ class Column:
     aliases: tuple[str, ...] = ()
     fallbacks: tuple[str, ...] = ()  # vague names, which count only if no other header gives this column
     fixed: Mapping[str, str] = field(default_factory=dict)  # a format's own header (a regex), and its unit
+    joined: Mapping[str, str] = field(default_factory=dict)  # a header, and another whose text completes it
     required: bool | str = False  # columns that share a word here are alternatives: one is required
     low: float = 0.0  # limits, in SI
     high: float = math.inf

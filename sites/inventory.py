@@ -1,16 +1,17 @@
 """The columns of a pier inventory, and reading one."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 from ..physics.shapes import NOSES
 from .columns import Column
 from .conditions import BEDS, DEBRIS, PIER_TYPES
 from .risk_columns import RISK_COLUMNS
-from .tables import Source, Table, read_table
+from .tables import Source, Table, read_batches, read_table
 
 Inventory = Table
 
 YEAR = 365.25 * 86400
+USGS_SHEET = "Field Data"  # the USGS workbook's other table holds flume tests, which are not bridges
 
 
 def _names(text: str) -> tuple[str, ...]:
@@ -26,7 +27,8 @@ PIER_COLUMNS = (
         "bridge_id",
         help="the bridge's name or number",
         aliases=_names("bridge no, bridge number, bridge #, structure number, structure no, structure id"),
-        fallbacks=_names("bridge, bridge name, structure"),
+        fallbacks=_names("bridge, bridge name, structure, Stream or Site Name, site id, site name, site"),
+        joined={"Stream or Site Name": "Road"},  # the USGS workbook
     ),
     Column(
         "pier_id",
@@ -68,7 +70,7 @@ PIER_COLUMNS = (
         "nose",
         help="shape of the pier's nose",
         aliases=_names("nose shape, pier nose, pier nose shape"),
-        fallbacks=_names("shape, pier shape"),
+        fallbacks=("pier shape",),
         choices=NOSES,
         synonyms=_synonyms(
             round="rounded, round nose, round nosed, semi-circular",
@@ -125,7 +127,6 @@ PIER_COLUMNS = (
         "bed",
         help="bed material",
         aliases=_names("bed material type, bed type"),
-        fallbacks=("bed material",),
         choices=BEDS,
         synonyms=_synonyms(
             non_cohesive="cohesionless, granular, sand, gravel, cobble, cobbles", cohesive="clay"
@@ -205,7 +206,22 @@ def read_inventory(
 
     `units` ("us" or "si") serves the headers that name none, and `rename` maps other headers to ours.
     """
-    return read_table(source, INVENTORY_COLUMNS, units=units, sheet=sheet, rename=rename)
+    return read_table(
+        source, INVENTORY_COLUMNS, units=units, sheet=sheet, rename=rename, usual_sheet=USGS_SHEET
+    )
+
+
+def read_inventory_batches(
+    source: Source,
+    rows: int,
+    units: str | None = None,
+    sheet: str | None = None,
+    rename: Mapping[str, str] | None = None,
+) -> Iterator[Inventory]:
+    """Read a Parquet inventory of any size, `rows` at a time. Any other source comes whole."""
+    return read_batches(
+        source, INVENTORY_COLUMNS, rows, units=units, sheet=sheet, rename=rename, usual_sheet=USGS_SHEET
+    )
 
 
 def read_measurements(

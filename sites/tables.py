@@ -1,73 +1,210 @@
-"""The one reader of users' tables."""
+"""The one reader of users' tables: CSV and RDB text, Excel, Parquet and DataFrames."""
 
-from collections.abc import Mapping, Sequence
+import os
+import warnings
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import mode
+from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from .columns import DATETIME, Column
-from .errors import InputError
-from .headers import claims, key
-from .units import Unit, implied_unit, round_si
+from .errors import InputError, UsageError
+from .reading.dates import parse_dates
+from .reading.delimited import text_grid
+from .reading.figures import parse_numbers
+from .reading.frames import frame_grid, parquet_grid
+from .reading.grid import Block, Grid
+from .reading.layout import Field, Layout, Request, find_header, find_layout
+from .reading.strays import without_strays
+from .reading.words import Parsed, explain, parse_choices, parse_text
+from .units import Unit
 
-__all__ = ["Column", "Source", "Table", "read_table"]
+Source = str | os.PathLike[str] | pd.DataFrame
 
-Source = str | Path | pd.DataFrame
+LONGEST_VALUE = 200  # characters of a bad cell that are quoted
+_PROBLEM = {"source_row": "int64", "column": "str", "value": "str", "reason": "str"}
+_NO_PROBLEMS = pd.DataFrame(columns=list(_PROBLEM)).astype(_PROBLEM)
+_WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # .xlsx, .xls
 
 
 @dataclass(frozen=True)
 class Table:
-    """A table as it was understood."""
+    """A table as it was understood.
+
+    `records` has `source_row` and each known column that is present: numbers in SI, text, choices as
+    categories. A blank or bad cell is missing there, and `problems` says what was wrong with each bad one.
+    """
 
     records: pd.DataFrame
-    problems: pd.DataFrame
-    unit_system: str
-    headers: Mapping[str, str]
-    units: Mapping[str, Unit]
+    problems: pd.DataFrame  # source_row, column (their header), value, reason
+    unit_system: str  # "us" or "si": the one that the table is written in
+    headers: Mapping[str, str]  # a column's name, and their header for it
+    units: Mapping[str, Unit]  # a numeric column's name, and the unit that it came in
     ignored: tuple[str, ...]
     source: Path | None
 
 
-def read_table(
+@contextmanager
+def _naming(source: object) -> Iterator[None]:
+    """Say which table an error is about, and put the libraries' errors in plain words."""
+    try:
+        yield
+    except UsageError:
+        raise
+    except InputError as error:
+        raise InputError(f"{source}: {error}") from None
+    except UnicodeError as error:
+        raise InputError(
+            f"{source}: its text is damaged, or in two encodings. Save it as CSV UTF-8."
+        ) from error
+    except (pa.ArrowException, OSError) as error:
+        cause = getattr(error, "strerror", None) or str(error).partition("\n")[0][:LONGEST_VALUE]
+        if "straddl" in cause:  # Arrow's word for a row longer than its buffer
+            cause = "a row is longer than the limit of 1 MB. Look for a quote that is never closed"
+        raise InputError(f"{source} cannot be read: {cause.rstrip('.')}.") from error
+
+
+def _choose_sheet(grids: Sequence[Grid], request: Request, usual: str | None) -> Grid:
+    """The one sheet that has the required columns. With none, the nearest, to say what it lacks."""
+
+    def fit(grid: Grid) -> tuple[bool, bool, int]:
+        found = request.claims(grid.head[find_header(grid.head, request)]) if grid.head else {}
+        return bool(found) and not request.missing(found), bool(found) and not grid.hidden, len(found)
+
+    fits = [fit(grid) for grid in grids]
+    tables = {
+        grid.sheet: grid
+        for grid, item in zip(grids, fits, strict=True)
+        if item[0] and item[:2] == max(fits)[:2]
+    }
+    if len(tables) < 2:
+        return grids[fits.index(max(fits))]
+    names = ", ".join(map(repr, tables))
+    if usual not in tables:
+        raise InputError(
+            f"several sheets hold such a table: {names}. Choose one, as in --sheet {next(iter(tables))!r}."
+        )
+    warnings.warn(f"Of the sheets {names}, {usual!r} is read. Choose another with --sheet.", stacklevel=1)
+    return tables[usual]
+
+
+def _signature(path: Path) -> bytes:
+    if not path.is_file():
+        raise InputError("it is not a file." if path.exists() else "there is no such file.")
+    with path.open("rb") as file:
+        return file.read(4)
+
+
+def _parse(block: Block, field: Field, at: int) -> Parsed:
+    if field.column.choices:
+        return parse_choices(block.cells[at], field.column)
+    if field.column.dimension == DATETIME:
+        return parse_dates(block.cells[at], block.rows, field.header)
+    parsed = parse_text(block.cells[at])
+    if field.joined is None:
+        return parsed
+    first, second = pd.Series(parsed.values), pd.Series(parse_text(block.cells[field.joined]).values)
+    return parsed._replace(values=(first + ", " + second).fillna(first).array)
+
+
+def _problems(block: Block, layout: Layout, parsed: Mapping[int, Parsed]) -> pd.DataFrame:
+    found = (
+        [(row, "", *block.faults[row]) for row in block.rows[np.isin(block.rows, list(block.faults))]]
+        if block.faults
+        else []
+    )
+    for at, field in layout.fields.items():
+        for rows, reason in parsed[at].faults:
+            if len(index := np.flatnonzero(rows)):
+                cells = block.cells[at].take(index).shown().to_pylist()
+                found += [
+                    (row, field.header, cell, f"{field.column.name} {explain(cell.strip(), reason)}")
+                    for row, cell in zip(block.rows[index].tolist(), cells, strict=True)
+                    if row not in block.faults
+                ]
+    if not found:
+        return _NO_PROBLEMS.copy()
+    problems = pd.DataFrame(found, columns=list(_PROBLEM)).astype(_PROBLEM)
+    problems["value"] = problems["value"].str.slice(stop=LONGEST_VALUE)
+    return problems.sort_values("source_row", kind="stable", ignore_index=True)
+
+
+def _table(block: Block, grid: Grid, layout: Layout, request: Request, path: Path | None) -> Table:
+    fields = dict(sorted(layout.fields.items(), key=lambda item: request.columns.index(item[1].column)))
+    numeric = {at: field for at, field in fields.items() if field.column.numeric}
+    parsed = parse_numbers(block, numeric, grid)
+    parsed |= {at: _parse(block, field, at) for at, field in fields.items() if at not in numeric}
+    values = {field.column.name: parsed[at].values for at, field in fields.items()}
+    systems = [
+        field.unit.system
+        for field in numeric.values()
+        if field.unit.system and field.column.dimension != "grain"
+    ]
+    return Table(
+        records=pd.DataFrame({"source_row": block.rows, **values}, copy=False),
+        problems=_problems(block, layout, parsed),
+        unit_system=mode(systems or [request.units or "si"]),
+        headers={field.column.name: field.header for field in fields.values()},
+        units={field.column.name: field.unit for field in numeric.values()},
+        ignored=layout.ignored,
+        source=path,
+    )
+
+
+def read_batches(
     source: Source,
     columns: Sequence[Column],
+    rows: int | None,
     *,
     units: str | None = None,
     sheet: str | None = None,
     rename: Mapping[str, str] | None = None,
-) -> Table:
-    """Read the known `columns` of a file or DataFrame, in SI."""
+    usual_sheet: str | None = None,
+    quote: str = '"',
+    short_rows: bool = False,
+) -> Iterator[Table]:
+    """Read the known `columns` of a Parquet file `rows` at a time. Any other source comes whole.
+
+    `units` ("us" or "si") serves the headers that name none, and `rename` maps other headers to known ones.
+    `usual_sheet` is read where several sheets would do. `quote` and `short_rows` (a row may stop early)
+    describe a text format that differs from CSV.
+    """
+    request = Request(tuple(columns), units, dict(rename or {}))
     path = None if isinstance(source, pd.DataFrame) else Path(source)
-    frame = (
-        source.reset_index(drop=True) if isinstance(source, pd.DataFrame) else pd.read_csv(source, dtype=str)
-    )
-    found = claims(list(frame), tuple(columns), {key(a): b for a, b in (rename or {}).items()})
-    rows = np.arange(len(frame)) + (2 if path else 1)
-    records, problems, headers, used = {"source_row": rows}, [], {}, {}
-    for at, item in found.items():
-        column, cells = item.column, frame.iloc[:, at]
-        headers[column.name] = frame.columns[at]
-        if column.numeric:
-            unit = item.unit or implied_unit(column.dimension, units)
-            if unit is None:
-                raise InputError(f"{frame.columns[at]} names no unit: add --units us or --units si.")
-            used[column.name] = unit
-            values = round_si(pd.to_numeric(cells, errors="coerce") * unit.factor)
-            values[(values < column.low) | (values > column.high) | ((values == 0) & column.positive)] = (
-                np.nan
-            )
-        elif column.choices:
-            values = pd.Categorical(cells.where(cells.isin(column.choices)), column.choices)
+    with _naming(path or "The table"):
+        signature = _signature(path) if path else b""
+        if path is None:
+            grid = frame_grid(source)
+        elif signature in _WORKBOOK_SIGNATURES:
+            from .reading.workbook import workbook_grids
+
+            grid = _choose_sheet(workbook_grids(path, sheet), request, usual_sheet)
+        elif signature == b"PAR1":
+            grid = parquet_grid(path, rows)
         else:
-            values = pd.to_datetime(cells) if column.dimension == DATETIME else cells.astype("str")
-        records[column.name] = values
-        bad = np.flatnonzero(pd.isna(values) & cells.notna())
-        problems += [(rows[row], frame.columns[at], str(cells[row]), "is impossible") for row in bad]
-    system = next((unit.system for unit in used.values() if unit.system), units or "si")
-    ignored = tuple(name for at, name in enumerate(frame) if at not in found)
-    faults = pd.DataFrame(problems, columns=["source_row", "column", "value", "reason"]).astype(
-        {"source_row": int}
-    )
-    return Table(pd.DataFrame(records), faults, system, headers, used, ignored, path)
+            grid = text_grid(path, lambda head: find_header(head, request), quote, short_rows)
+    with _naming(f"{path}, sheet {grid.sheet!r}" if grid.sheet else path or "The table"):
+        layout = find_layout(grid.head, request)
+        joined = [field.joined for field in layout.fields.values() if field.joined is not None]
+        empty = True
+        for block in grid.blocks(
+            layout.header, layout.start, list(dict.fromkeys([*layout.fields, *joined, 0]))
+        ):
+            block = without_strays(block, layout, request)
+            if len(block.rows):
+                empty = False
+                yield _table(block, grid, layout, request, path)
+        if empty:
+            raise InputError("it has no rows under its header.")
+
+
+def read_table(source: Source, columns: Sequence[Column], **options: Any) -> Table:
+    """Read the known `columns` of a file or DataFrame, with the options of `read_batches`."""
+    (table,) = read_batches(source, columns, None, **options)
+    return table

@@ -1,0 +1,129 @@
+"""Which known column, in which unit, a header stands for, or nearly does."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Mapping, Sequence
+from difflib import SequenceMatcher
+from functools import lru_cache
+from typing import NamedTuple
+
+from ..columns import Column
+from ..units import UNITS, Unit, find_unit
+
+Columns = tuple[Column, ...]
+
+LONGEST_HEADER = 120
+_BRACKETED = re.compile(r"(.+?)\s*[(\[{]([^(\[{]*)[)\]}][\s*:.]*")
+_SYMBOL = re.compile(r"(,\s*\w{1,3}|\s*\(\w{1,3}\))\s*$")  # as in "Pier length, L"
+_GAP = re.compile(r"[\s_,./:-]+|(?<=[a-z0-9])(?=[A-Z])")
+
+
+class Claim(NamedTuple):
+    column: Column
+    unit: Unit | None = None  # None where the header names none
+    vagueness: int = 0  # 0 for a name or alias; from 1 for the fallbacks, in their order
+
+
+def tidy(header: str) -> str:
+    """A header on one line, with single spaces."""
+    return " ".join(header.split())
+
+
+@lru_cache(maxsize=4096)
+def key(text: str) -> str:
+    """A name without its case, spaces and punctuation. V/Vc and V* are not V, so those marks stay."""
+    return re.sub(r"[^\w/#%*]|_", "", unicodedata.normalize("NFKC", text).casefold())
+
+
+@lru_cache(maxsize=64)
+def _names(columns: Columns) -> Mapping[str, Claim]:
+    vague = {key(name): Claim(c, None, rank) for c in columns for rank, name in enumerate(c.fallbacks, 1)}
+    aliases = {key(name): Claim(c) for c in columns for name in (*c.aliases, *c.joined)}
+    return aliases | vague | {key(c.name): Claim(c) for c in columns}
+
+
+def _splits(header: str) -> Iterator[tuple[str, str]]:
+    """Each way to read a header as a name and then a unit, longest name first."""
+    if bracketed := _BRACKETED.fullmatch(header):
+        yield bracketed[1], bracketed[2]
+    for gap in reversed(list(_GAP.finditer(header))):
+        yield header[: gap.start()], header[gap.end() :]
+
+
+def header_unit(text: str, dimension: str) -> Unit | None:
+    """The unit in the end of a header or a row of units, which may read "in feet"."""
+    return find_unit(text, dimension) or find_unit(re.sub(r"(?i)^\W*in[ _]", "", text), dimension)
+
+
+def named_unit(header: str, dimension: str) -> Unit | None:
+    """The unit that ends a header whose name is not known, as in "Flow speed (ft/s)"."""
+    units = [header_unit(rest, dimension) for _, rest in _splits(header)]
+    return next(filter(None, reversed(units)), None)
+
+
+@lru_cache(maxsize=4096)
+def claim(header: str, columns: Columns) -> Claim | None:
+    """The column that a tidy header stands for, if any."""
+    if not header or len(header) > LONGEST_HEADER:
+        return None
+    for column in columns:
+        for pattern, unit in column.fixed.items():
+            if re.fullmatch(pattern, header, re.IGNORECASE):
+                return Claim(column, find_unit(unit, column.dimension) if column.numeric else None)
+    names = _names(columns)
+    # NumPy writes "# " before a header, forms mark it with a star, and pandas adds ".1" to a repeated one.
+    header = re.sub(r"^# |(?<=[\w)\]]{3}) ?\*$|(?<=\D)\.\d$", "", header)
+    if found := names.get(key(header)):
+        return found
+    for name, rest in _splits(header):
+        found = names.get(key(name)) or names.get(key(_SYMBOL.sub("", name)))
+        if found and found.column.numeric and (spelled := header_unit(rest, found.column.dimension)):
+            return found._replace(unit=spelled)
+    if bracketed := _BRACKETED.fullmatch(header):  # as in "Nose (round or square)"
+        found = names.get(key(bracketed[1]))
+        if found and found.column.choices and not _dimensions(bracketed[2]):
+            return found
+    found = names.get(key(_SYMBOL.sub("", header)))
+    return found if found and not bracketed and not _dimensions(header.rpartition(",")[2]) else None
+
+
+def claims(headers: Sequence[str], columns: Columns) -> dict[int, Claim]:
+    """The claims of a row of headers, by position. A vague name gives way to a firm one."""
+    found = {at: item for at, header in enumerate(headers) if (item := claim(header, columns))}
+
+    def rank(item: Claim) -> int:
+        return (
+            min(item.vagueness, 1) if item.column.numeric else item.vagueness
+        )  # figures are never chosen between
+
+    best = {item.column: rank(item) for item in sorted(found.values(), key=rank, reverse=True)}
+    return {at: item for at, item in found.items() if rank(item) == best[item.column]}
+
+
+def _dimensions(unit: str) -> set[str]:
+    return {dimension for dimension in UNITS if unit.strip() and find_unit(unit, dimension)}
+
+
+def _words(name: str) -> set[str]:
+    return {key(word) for word in re.split(r"[\s(\[]+", _GAP.sub(" ", name))} - {""}
+
+
+@lru_cache(maxsize=4096)
+def near_miss(header: str, absent: Columns) -> tuple[Column, str] | None:
+    """The absent column that an unknown header most resembles, and the unit that the header seems to name."""
+    if len(header) > LONGEST_HEADER:
+        return None
+    with_unit = [(name, unit) for name, unit in _splits(header) if _dimensions(unit)]
+    name, unit = min(with_unit, key=lambda split: len(split[0]), default=(header, ""))
+
+    def likeness(column: Column) -> float:
+        known = (column.name, *column.aliases, *(name for name in column.fallbacks if len(name) > 3))
+        spelling = max(SequenceMatcher(None, key(name), key(other)).ratio() for other in known)
+        if unit and column.dimension not in _dimensions(unit):
+            return spelling if spelling == 1 and column.numeric else 0.0
+        within = any(_words(other) <= _words(name) for other in (column.name, *column.aliases))
+        part = len(key(name)) > 4 and any(_words(name) <= _words(other) for other in known)
+        return max(spelling, 0.8 * (within or part))
+
+    best = max(absent, key=likeness, default=None)
+    return (best, unit) if best and likeness(best) >= 0.8 else None

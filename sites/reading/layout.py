@@ -1,0 +1,227 @@
+"""Where a grid's header is, and which column in which unit stands under each name."""
+
+import re
+import warnings
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import NamedTuple
+
+from ..columns import Column
+from ..errors import InputError, UsageError
+from ..units import CUSTOMARY, SYSTEMS, UNITS, Unit, find_unit, implied_unit
+from .headers import Claim, Columns, claim, claims, header_unit, key, named_unit, near_miss, tidy
+from .limits import TITLE_ROWS
+from .words import NO_VALUE
+
+IGNORE = "ignore"
+_RDB_FORMAT = re.compile(r"\d*[sdn]", re.IGNORECASE)  # the row under an RDB header: widths and types
+
+Head = Sequence[Sequence[str]]
+
+
+@dataclass(frozen=True)
+class Request:
+    """What a reader looks for, and what the user has said about the table."""
+
+    columns: Columns
+    units: str | None
+    rename: Mapping[str, str]
+
+    def __post_init__(self) -> None:
+        if self.units not in (None, *SYSTEMS):
+            raise UsageError(f"Unknown units {self.units!r}: use 'us' or 'si'.")
+        for theirs, ours in self.rename.items():
+            if ours != IGNORE and not claim(tidy(ours), self.columns):
+                names = ", ".join(column.header(self.units or "us") for column in self.columns)
+                raise UsageError(
+                    f"--column '{theirs}={ours}': the new name must be one like {names}; or {IGNORE}."
+                )
+
+    def claims(self, row: Sequence[str]) -> dict[int, Claim]:
+        ours = {key(theirs): name for theirs, name in self.rename.items()}
+        return claims([tidy(ours.get(key(cell), cell) if ours else cell) for cell in row], self.columns)
+
+    def missing(self, found: Mapping[int, Claim]) -> list[list[Column]]:
+        """Each requirement that is not met, as the columns that would meet it."""
+        groups: dict[str, list[Column]] = {}
+        for column in self.columns:
+            if column.required:
+                groups.setdefault(column.name if column.required is True else column.required, []).append(
+                    column
+                )
+        present = {item.column for item in found.values()}
+        return [group for group in groups.values() if present.isdisjoint(group)]
+
+
+class Field(NamedTuple):
+    """A known column as the table has it. Text has the unit of a plain number."""
+
+    column: Column
+    header: str
+    unit: Unit
+    joined: int | None = None  # the position of a column whose text completes this one's
+
+
+@dataclass(frozen=True)
+class Layout:
+    header: int  # indices into the grid's head
+    start: int
+    fields: Mapping[int, Field]  # by position
+    ignored: tuple[str, ...]
+
+
+def find_header(head: Head, request: Request) -> int:
+    """The row with the most known names; with none, the one with the most words."""
+    rows = (at for at, row in enumerate(head) if "".join(row).strip() and (len(row) > 2 or row[0][:1] != "#"))
+    best, best_score, last = 0, (False, -1, 0), len(head)
+    for at in islice(rows, TITLE_ROWS + 1):
+        if at > last:
+            break
+        found = request.claims(head[at])
+        complete = bool(found) and not request.missing(found)
+        words = 0 if found else sum(cell.strip()[:1].isalpha() for cell in head[at])
+        if (score := (complete, len({item.column for item in found.values()}), words)) > best_score:
+            best, best_score = at, score
+        if complete:
+            last = min(last, at + 1)  # a row of group names may stand over the true header
+    return best
+
+
+def _quoted(names: Iterable[str], most: int = 30) -> str:
+    shown = [repr(name[:60]) for name in islice(names, most + 1)]
+    return ", ".join(shown[:most]) + (", ..." if len(shown) > most else "")
+
+
+def _mapping(header: str, column: Column, unit: str) -> str:
+    """The option that reads `header` as `column`. It offers both systems rather than pick a unit."""
+    if not column.numeric or column.dimension in CUSTOMARY:
+        names = [column.name]
+    elif named := unit and find_unit(unit, column.dimension):
+        names = [f"{column.name}_{named.suffix}"]
+    else:
+        names = [f"{column.name}_{item.suffix}" for item in UNITS[column.dimension][:2]]
+    return f"--column '{header}={names[0]}'" + "".join(f" (or ={name})" for name in names[1:])
+
+
+def _check_absent(found: Mapping[int, Claim], ignored: Sequence[str], request: Request) -> None:
+    """Stop if a required column is absent, and point out the headers that look like an absent one."""
+    present = {item.column for item in found.values()}
+    absent = tuple(column for column in request.columns if column not in present)
+    dismissed = {key(name) for name in request.rename}
+    near = {
+        name: miss for name in ignored if key(name) not in dismissed and (miss := near_miss(name, absent))
+    }
+    missing = request.missing(found)
+    if missing:
+        wanted = "; ".join(" or ".join(column.name for column in group) for group in missing)
+        hints = [
+            f"If {name!r} is its {column.name}, add {_mapping(name, column, unit)}."
+            for name, (column, unit) in near.items()
+            if any(column in group for group in missing)
+        ]
+        first = missing[0][0]
+        usual = " or ".join(dict.fromkeys(first.header(system) for system in SYSTEMS))
+        advice = (
+            " ".join(hints[:3]) or f"Add {usual}, or name yours with {_mapping('Your header', first, '')}."
+        )
+        unknown = f" Headers not recognised: {_quoted(ignored)}." if ignored else ""
+        raise InputError(f"no column gives {wanted}. {advice}{unknown}")
+    for name, (column, unit) in near.items():
+        warnings.warn(
+            f"Column {name!r} is ignored, but looks like {column.name}. "
+            f"If it is, add {_mapping(name, column, unit)}.",
+            stacklevel=1,
+        )
+
+
+def _check_repeats(headers: Sequence[str], found: Mapping[int, Claim]) -> None:
+    seen: dict[Column, int] = {}
+    for at, item in found.items():
+        if (first := seen.setdefault(item.column, at)) != at:
+            option = (
+                ""
+                if key(headers[at]) == key(headers[first])
+                else f", or add --column '{headers[at]}={IGNORE}'"
+            )
+            raise InputError(
+                f"columns {first + 1} ({headers[first]!r}) and {at + 1} ({headers[at]!r}) both give "
+                f"{item.column.name}. Delete or rename one{option}."
+            )
+
+
+def units_row(row: Sequence[str], columns: Mapping[int, Column]) -> dict[int, str] | None:
+    """The row's text under each numeric column, if it is a row of units: it names one, and holds no figure."""
+    cells = {at: tidy(row[at]) for at, column in columns.items() if column.numeric and at < len(row)}
+    cells = {at: cell for at, cell in cells.items() if cell.strip("()[]").casefold() not in NO_VALUE}
+    measured = [at for at in cells if columns[at].dimension != "number"]
+    if any(re.match(r"[+-]?[.,]?\d", cells[at]) for at in measured):
+        return None
+    return cells if any(header_unit(cells[at], columns[at].dimension) for at in measured) else None
+
+
+def _unit(header: str, item: Claim, below: str, request: Request) -> Unit | None:
+    column, unit = item.column, item.unit
+    if not column.numeric or column.dimension == "number":
+        return UNITS["number"][0]
+    if below:
+        stated = header_unit(below, column.dimension)
+        if stated is None or unit not in (None, stated):
+            known = unit.label if unit else " or ".join(item.label for item in UNITS[column.dimension])
+            raise InputError(f"column {header!r} is in {known}, but the row under the header says {below!r}.")
+        return stated
+    if unit is None and any(key(header) == key(theirs) for theirs in request.rename):
+        unit = named_unit(header, column.dimension)
+    if unit is None and column.dimension == "grain" and request.units:
+        warnings.warn(f"Column {header!r} names no unit, and is read in mm.", stacklevel=1)
+    return unit or implied_unit(column.dimension, request.units)
+
+
+def _refuse_bare(bare: Mapping[str, Column]) -> None:
+    header, column = min(bare.items(), key=lambda item: item[1].dimension != "time")
+    examples = " or ".join(f"{column.name}_{unit.suffix}" for unit in UNITS[column.dimension][:2])
+    option = _mapping(header, column, "") if column.dimension == "time" else "--units us or --units si"
+    others = " The others can take theirs from --units us or --units si." * (
+        column.dimension == "time" and len(bare) > 1
+    )
+    raise InputError(
+        f"no unit is given for {_quoted(bare)}. Put it in the header, as in {examples}, "
+        f"or add {option}.{others}"
+    )
+
+
+def find_layout(head: Head, request: Request) -> Layout:
+    header = find_header(head, request)
+    headers = [tidy(cell) for cell in head[header]] if head else []
+    keys = [key(name) for name in headers]
+    if unknown := [name for name in request.rename if key(name) not in keys]:
+        raise InputError(
+            f"--column names {_quoted(unknown)}, but the headers are {_quoted(filter(None, headers))}."
+        )
+    found = request.claims(headers)
+    joined = {
+        at: keys.index(key(second))
+        for at, item in found.items()
+        for first, second in item.column.joined.items()
+        if keys[at] == key(first) and key(second) in keys
+    }
+    ignored = [
+        name for at, name in enumerate(headers) if name and at not in found and at not in joined.values()
+    ]
+    _check_absent(found, ignored, request)
+    if not found:
+        raise InputError(f"none of its headers is known: {_quoted(ignored)}.")
+    _check_repeats(headers, found)
+
+    below = next((at for at in range(header + 1, len(head)) if "".join(head[at]).strip()), None)
+    row = [] if below is None else [cell.strip() for cell in head[below]]
+    rdb = len(row) > 1 and all(map(_RDB_FORMAT.fullmatch, filter(None, row)))
+    stated = None if rdb else units_row(row, {at: item.column for at, item in found.items()})
+    units = {at: _unit(headers[at], item, (stated or {}).get(at, ""), request) for at, item in found.items()}
+    if bare := {headers[at]: found[at].column for at, unit in units.items() if unit is None}:
+        _refuse_bare(bare)
+    fields = {
+        at: Field(found[at].column, headers[at], unit, joined.get(at)) for at, unit in units.items() if unit
+    }
+    start = below + 1 if below and (rdb or stated) else header + 1
+    return Layout(header, start, fields, tuple(dict.fromkeys(ignored)))

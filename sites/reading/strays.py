@@ -1,0 +1,78 @@
+"""Rows under the header that are not records: totals, footnotes, and the header again."""
+
+import warnings
+
+import numpy as np
+import pyarrow.compute as pc
+
+from ..errors import InputError
+from .grid import Block, Rows, mask
+from .headers import claim, header_unit, key, tidy
+from .layout import Layout, Request, units_row
+
+_TOTAL = r"(?i)^\s*((grand |sub-? ?)?totals?|sum)\s*:?\s*$"
+_AVERAGE = r"(?i)^\s*(average|avg\.?|mean|median|maximum|minimum)\s*:?\s*$"
+_NOTE = r"(?i)^\s*([#*†]|(foot)?notes?\b|sources?\s*:)"
+_LAST_ROWS = 20
+
+
+def _row(block: Block, index: int) -> list[str]:
+    cells = {at: cells.take(np.array([index])).shown()[0].as_py() for at, cells in block.cells.items()}
+    return [cells.get(at) or "" for at in range(max(cells) + 1)]
+
+
+def _repeated_headers(block: Block, layout: Layout, request: Request) -> list[int]:
+    """Rows that repeat the header or its units. One that differs would change the meaning of what follows."""
+    columns = {at: field.column for at, field in layout.fields.items()}
+    at = min(columns, key=lambda at: (not columns[at].numeric, not columns[at].required))
+    if (text := block.cells[at].text) is None or not columns[at].numeric:
+        return []
+    words = pc.unique(text.filter(pc.match_substring_regex(text, r"^\s*[\pL(\[]")))
+    telling = [
+        key(word) == key(layout.fields[at].header)
+        or bool(claim(tidy(word), request.columns) or header_unit(word, columns[at].dimension))
+        for word in words.to_pylist()
+    ]
+    repeats: list[int] = []
+    for index in np.flatnonzero(mask(pc.is_in(text, words.filter(telling)))) if any(telling) else ():
+        row = _row(block, index)
+        if stated := units_row(row, columns):
+            same = all(
+                header_unit(cell, columns[at].dimension) is layout.fields[at].unit
+                for at, cell in stated.items()
+            )
+        elif len(request.claims(row)) > 1:
+            same = all(key(row[at]) == key(field.header) for at, field in layout.fields.items())
+        else:
+            continue
+        if not same:
+            raise InputError(
+                f"row {block.rows[index]} starts a table with other headers or units. Give it its own file."
+            )
+        repeats.append(index)
+    return repeats
+
+
+def _summaries(block: Block, layout: Layout) -> Rows:
+    """Totals anywhere, and averages and footnotes at the foot, known by the word in the first column."""
+    first_text = min((at for at, field in layout.fields.items() if not field.column.numeric), default=0)
+    found = np.zeros(len(block.rows), bool)
+    for at in {0, first_text}:
+        if at in block.cells and (text := block.cells[at].text) is not None:
+            found |= mask(pc.match_substring_regex(text, _TOTAL))
+            foot = text[-_LAST_ROWS:]
+            # In a column that is ignored, "mean" may well name a flow case.
+            average = mask(pc.match_substring_regex(foot, _AVERAGE)) & (at in layout.fields)
+            note = mask(pc.match_substring_regex(foot, _NOTE))
+            for index in np.flatnonzero(average | note) + len(text) - len(foot):
+                found[index] |= average[index - len(text)] or sum(map(bool, _row(block, index))) == 1
+    return np.flatnonzero(found)
+
+
+def without_strays(block: Block, layout: Layout, request: Request) -> Block:
+    summaries = _summaries(block, layout)
+    if len(summaries):
+        rows = ", ".join(map(str, block.rows[summaries[:10]])) + (", ..." if len(summaries) > 10 else "")
+        warnings.warn(f"Left out as a total, average or footnote: row {rows}.", stacklevel=1)
+    strays = [*summaries, *_repeated_headers(block, layout, request)]
+    return block.take(np.delete(np.arange(len(block.rows)), strays)) if strays else block

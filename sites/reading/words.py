@@ -1,0 +1,92 @@
+"""Cells as text and as choices, and the words that mean a blank."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ..columns import Column
+from .grid import STRING, Cells, Mask, mask
+from .headers import key
+
+# Blank in any column. A name may be "NA" or "None", so the longer list serves numbers, dates and choices.
+NO_TEXT = ("", "-", "--", "---", "\N{EN DASH}", "\N{EM DASH}", "N/A", "n/a", "#N/A")
+NO_VALUE = frozenset(
+    (*NO_TEXT, "#n/a", "na", "n.a.", "nan", "nat", "<na>", "null", "none", "unknown", "?", "nd", "n.d.")
+)
+UNCALCULATED = "#UNCALCULATED!"
+_ERRORS = ("#DIV/0!", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!", "#SPILL!", "#CALC!", UNCALCULATED)
+_NO_TEXT, _NOT_TEXT = pa.array(NO_TEXT, STRING), pa.array((*NO_TEXT, *_ERRORS), STRING)
+_NULL = pa.scalar(None, STRING)
+_STR = pd.StringDtype("pyarrow", np.nan)
+
+
+class Parsed(NamedTuple):
+    """A column's values, and for each kind of fault the rows that have it and what to say of their cells."""
+
+    values: Any
+    faults: Iterable[tuple[Mask, str]] = ()
+
+
+def distinct(text: pa.Array) -> tuple[pa.Array, np.ndarray]:
+    """The different cells of a column, with "" for a null, and which of them each row holds."""
+    encoded = text.dictionary_encode(null_encoding="encode")
+    return encoded.dictionary.fill_null(""), encoded.indices.to_numpy()
+
+
+def explain(cell: str, reason: str) -> str:
+    """Why a cell is unusable: `reason`, unless the spreadsheet itself failed there."""
+    if cell == UNCALCULATED:
+        return (
+            "is a formula with no stored result: open the workbook in a spreadsheet, recalculate and save it"
+        )
+    return "is a spreadsheet error" if cell in _ERRORS else reason
+
+
+def parse_text(cells: Cells) -> Parsed:
+    """Names that look alike are made alike: one form of each accent, and plain spaces."""
+    text = cells.shown().cast(STRING)
+    if pc.all(pc.ascii_is_printable(text)).as_py() is False:
+        words, index = distinct(text)
+        spaced = pc.replace_substring_regex(words, r"[\p{Z}\p{Cc}\x{200B}\x{FEFF}]+", " ")
+        text = pa.array([unicodedata.normalize("NFC", word) for word in spaced.to_pylist()], STRING).take(
+            index
+        )
+    text = pc.ascii_trim_whitespace(text)
+    faults = []
+    if (unusable := pc.is_in(text, _NOT_TEXT)).true_count:
+        faults.append((mask(unusable) & ~mask(pc.is_in(text, _NO_TEXT)), ""))
+        text = pc.if_else(unusable, _NULL, text)
+    return Parsed(pd.array(text, _STR), faults)
+
+
+@lru_cache(maxsize=256)
+def _meanings(column: Column) -> tuple[pd.CategoricalDtype, dict[str, int]]:
+    words = {choice: choice for choice in column.choices} | dict(column.synonyms)
+    codes = {_choice_key(word): column.choices.index(choice) for word, choice in words.items()}
+    return pd.CategoricalDtype(list(column.choices)), codes
+
+
+def _choice_key(word: str) -> str:
+    return word.strip() if re.search(r"\d", word) else key(word)  # 1.5 is not 15
+
+
+def parse_choices(cells: Cells, column: Column) -> Parsed:
+    blank, wrong = -1, -2
+    dtype, meanings = _meanings(column)
+    words, index = distinct(cells.shown())
+    codes = np.array(
+        [
+            meanings.get(_choice_key(word), blank if word.strip().casefold() in NO_VALUE else wrong)
+            for word in words.to_pylist()
+        ],
+        np.int8,
+    )[index]
+    values = pd.Categorical.from_codes(np.maximum(codes, blank), dtype=dtype, validate=False)
+    return Parsed(values, [(codes == wrong, f"is not one of: {', '.join(column.choices)}")])
