@@ -33,7 +33,9 @@ class Ensemble:
 
     def score(self, table: ArrayLike) -> np.ndarray:
         """Each member's prediction, (rows, members). A row's result never depends on the other rows."""
-        table = np.require(table, np.float64, "CW")  # one array type, so that kernels compile once
+        table = np.ascontiguousarray(table, np.float64)
+        if not table.flags.writeable:  # numba would compile the kernels again for it
+            table = table.copy()
         if table.ndim != 2 or table.shape[1] != self.features:
             raise ValueError(f"Expected rows of {self.features} values, not an array of shape {table.shape}")
         if not np.isfinite(table).all():
@@ -80,10 +82,10 @@ def from_arrays(arrays: Mapping[str, np.ndarray]) -> Ensemble:
             version == FORMAT_VERSION, f"it has format {version}, and this version reads {FORMAT_VERSION}"
         )
         members = {}
-        for name, kind in zip(arrays["names"], arrays["kinds"], strict=True):
+        for name, kind in zip(arrays["names"].tolist(), arrays["kinds"].tolist(), strict=True):
             stored: dict[str, Any] = {f.name: arrays[f"{name}.{f.name}"] for f in fields(KINDS[kind])}
-            members[str(name)] = KINDS[kind](**stored)
+            members[name] = KINDS[kind](**stored)
         return Ensemble(members, int(arrays["features"]))
-    except (KeyError, TypeError, ValueError) as error:
+    except (KeyError, OverflowError, TypeError, ValueError) as error:
         fault = f"{error} is missing" if isinstance(error, KeyError) else error
         raise InputError(f"The model is damaged or too new: {fault}. Train it again, or upgrade.") from error

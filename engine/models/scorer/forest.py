@@ -1,29 +1,42 @@
-"""Kernels for the tree members, with rows across the vector lanes.
+"""Kernels for the tree members.
 
-A block of rows is binned to bytes once, for all members. Each split is then tested on the whole block, with
-no branch and no gather. A few rows, or a very large tree, are walked node by node, to the same integers.
+Rows go in blocks, as sets with one bit a row. For every distinct threshold, the set of rows beyond it is
+found once, for all members. A split then costs one AND and one OR for the whole block, with no branch and no
+gather. A few rows, or a very large tree, are walked node by node instead, to exactly the same integers.
 """
 
 from collections.abc import Callable, Mapping
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
-from numba import config, uintp
-from numba.core.codegen import get_host_cpu_features
+from numba import uint64, uintp
 
 from ....physics.compiled import kernel
-from .layout import BYTE, Forest, lay_out
+from .layout import Forest, lay_out
 from .members import Trees
-from .vectors import load, look_up, repeat, store, where, widen
+from .vectors import TABLE, bits, load, look_up, repeat, store, where, widen
 
-BLOCK = 256  # rows
+BLOCK = 1024  # rows
+WORDS = BLOCK // 64  # in a set of rows
+RUN = 32 * TABLE  # rows whose leaf numbers, a byte each, fill eight registers
+RUN_WORDS = RUN // 64
 GROUP = 32  # rows whose medians are found together
-FEW = 8  # a block of fewer rows is quicker to walk
+FEW = 24  # a block of fewer rows is quicker to walk
+MOST_LEAVES = 256  # that a byte can number
+PERMUTED = {16: 256, 8: 64, 4: 0}[TABLE]  # the most leaves for which `look_up` beats plain loads
 
-# The longest table that one instruction can look up in, and the most leaves for which that beats plain loads.
-_FEATURES = get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
-TABLE, PERMUTED = (16, 256) if "+avx512f" in _FEATURES else (8, 32) if "+avx2" in _FEATURES else (4, 0)
+# Counting references to arrays would cost more than a tree does, and only allocation needs it.
+_inner = kernel(_nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True)
+
+
+class _Scratch(NamedTuple):
+    beyond: np.ndarray  # for each edge, the set of rows above it
+    passed: np.ndarray  # for each leaf of a tree, the set of rows that end there or further right
+    positions: np.ndarray  # each row's leaf in that tree
+    found: np.ndarray  # a member's results: (group, tree, GROUP) ranks of a median, or each row's sum
+    values: np.ndarray  # one column of the block
+    cursors: np.ndarray  # where each bisection, or each walk, stands
 
 
 def forest_scorer(members: Mapping[int, Trees]) -> Callable[[np.ndarray, np.ndarray], None]:
@@ -32,113 +45,147 @@ def forest_scorer(members: Mapping[int, Trees]) -> Callable[[np.ndarray, np.ndar
 
 @kernel
 def _score(forest: Forest, table: np.ndarray, scores: np.ndarray) -> None:
-    """`found` is (group, tree, GROUP) ranks for a median, and one total a row for a sum."""
-    most = 1
+    most_ranks = 1
     for member in forest.members:
-        most = max(most, member.trees * member.median)
-    found = np.empty(most * BLOCK, np.int32)
-    planes = _lined(np.empty((len(forest.edges) // BYTE + len(forest.columns) + 1) * BLOCK, np.int8))
-    positions = np.empty(BLOCK, np.uint8)
-    cursors = np.empty(len(forest.trees), np.uint32)
+        most_ranks = max(most_ranks, member.trees * member.median)
+    scratch = _Scratch(
+        _lined(len(forest.edges) * WORDS * 8).view(np.uint64),
+        _lined((MOST_LEAVES + 1) * WORDS * 8).view(np.uint64),
+        _lined(BLOCK),
+        _lined(most_ranks * BLOCK * 4).view(np.int32),
+        _lined(BLOCK * 8).view(np.float64),
+        _lined(max(BLOCK, len(forest.trees)) * 4).view(np.uint32),
+    )
     for start in range(0, len(table), BLOCK):
-        rows, out = table[start : start + BLOCK], scores[start : start + BLOCK]
-        if len(rows) >= FEW:
-            _bin(forest.columns, forest.edges, rows, planes)
-        for member in forest.members:
-            trees = forest.trees[member.first_tree : member.first_tree + member.trees]
-            spacing = GROUP * member.median  # from one tree's results to the next's
-            stride = max(GROUP, spacing * len(trees))  # from one group's results to the next's
-            for row in range(BLOCK):
-                found[row] = 0
-            if len(rows) < FEW:
-                _walk(forest.nodes, trees, rows, cursors, found, spacing, stride)
-            else:
-                for t in range(len(trees)):
-                    if trees[t].leaves > 256:
-                        _walk(
-                            forest.nodes,
-                            trees[t : t + 1],
-                            rows,
-                            cursors,
-                            found[t * spacing :],
-                            spacing,
-                            stride,
-                        )
-                    else:
-                        _descend(forest.splits, trees[t], planes, positions)
-                        _collect(forest.leaves, trees[t], positions, found, t * spacing, stride, spacing == 0)
-            for first in range(0, len(rows), GROUP):
-                at = first // GROUP * stride
+        _score_block(forest, table[start : start + BLOCK], scratch, scores[start : start + BLOCK])
+
+
+@kernel
+def _lined(size: int) -> np.ndarray:
+    """Bytes that start on a cache line: a vector that straddles two takes twice as long to load."""
+    buffer = np.empty(size + 64, np.uint8)
+    return buffer[-np.int64(buffer.ctypes.data) % 64 :][:size]
+
+
+@_inner
+def _score_block(forest: Forest, rows: np.ndarray, scratch: _Scratch, scores: np.ndarray) -> None:
+    found = scratch.found
+    if len(rows) >= FEW:
+        for column in forest.columns:
+            _compare(column, forest.edges, rows, scratch)
+    for member in forest.members:
+        trees = forest.trees[member.first_tree : member.first_tree + member.trees]
+        spacing = GROUP * member.median  # in `found`, from tree to tree; a sum's trees share one place
+        stride = max(GROUP, spacing * len(trees))  # and from group to group
+        for row in range(BLOCK):
+            found[row] = 0
+        if len(rows) < FEW:
+            _walk(forest.nodes, trees, rows, scratch.cursors, found, spacing, stride)
+        else:
+            for t in range(len(trees)):
+                own = found[t * spacing :]
+                if trees[t].leaves > MOST_LEAVES:
+                    _walk(forest.nodes, trees[t : t + 1], rows, scratch.cursors, own, spacing, stride)
+                else:
+                    _descend(forest.splits, trees[t], scratch.beyond, scratch.passed)
+                    _number(scratch.passed, trees[t].leaves, scratch.positions)
+                    _collect(forest.leaves, trees[t], scratch.positions, own, spacing, stride)
+        for first in range(0, len(rows), GROUP):
+            group = found[first // GROUP * stride :]
+            if member.median:
+                _median(member, trees, group)
+            for row in range(min(GROUP, len(rows) - first)):
                 if member.median:
-                    _median(member, trees, found, at)
-                for row in range(min(GROUP, len(rows) - first)):
-                    result = found[at + row]
-                    level = (
-                        forest.levels[member.first_level + result] if member.median else member.step * result
-                    )
-                    out[first + row, member.slot] = member.base + level
+                    result = forest.levels[member.first_level + group[row]]
+                else:
+                    result = member.step * group[row]
+                scores[first + row, member.slot] = member.base + result
 
 
-@kernel
-def _lined(buffer: np.ndarray) -> np.ndarray:
-    """From its first cache-line boundary: a vector that straddles two lines takes twice as long to load."""
-    return buffer[-np.int64(buffer.ctypes.data) % 64 // buffer.itemsize :]
-
-
-@kernel
-def _bin(columns: np.ndarray, edges: np.ndarray, rows: np.ndarray, planes: np.ndarray) -> None:
-    """Count the edges below each value, and deal the count out over its column's planes, BYTE to each."""
-    values, below = np.empty(BLOCK), np.empty(BLOCK, np.uint32)
-    for column in columns:
-        own = edges[column.first_edge :]
+@_inner
+def _compare(column: Any, edges: np.ndarray, rows: np.ndarray, scratch: _Scratch) -> None:
+    """Enter each row in the set of the last edge below it, then join the sets from the top down."""
+    values, cursors, beyond = scratch.values, scratch.cursors, scratch.beyond
+    first, span = column.first_edge, column.edges
+    for row in range(len(rows)):
+        values[row], cursors[row] = rows[row, column.index], first
+    while span > 1:  # every row's bisection takes the same steps, so they overlap in the processor
+        half = span // 2
         for row in range(len(rows)):
-            values[row], below[row] = rows[row, column.index], 0
-        span = column.edges + 1
-        while span > 1:  # every row's bisection takes the same steps, so they overlap in the processor
-            half = span // 2
-            for row in range(len(rows)):
-                below[row] += half * (own[uintp(below[row] + half - 1)] < values[row])
-            span -= half
-        for plane in range((column.edges + BYTE - 1) // BYTE):
-            target = planes[(column.first_plane + plane) * BLOCK :]
-            for row in range(BLOCK):
-                target[row] = min(max(np.int32(below[row] - plane * BYTE), 0), BYTE) - 128
+            cursors[row] += half * (edges[uintp(cursors[row] + half)] < values[row])
+        span -= half
+    above = repeat(uint64(0), WORDS)
+    for edge in range(first, first + column.edges):
+        store(beyond, edge * WORDS, above)
+    for row in range(len(rows)):
+        beyond[uintp(cursors[row] * WORDS + row // 64)] |= uint64(1) << uint64(row % 64)
+    for edge in range(first + column.edges - 1, first, -1):
+        above = above | load(beyond, edge * WORDS, WORDS)
+        store(beyond, edge * WORDS, above)
 
 
-@kernel(forceinline=True)
-def _descend(splits: np.ndarray, tree: Any, planes: np.ndarray, positions: np.ndarray) -> None:
-    """Each row's leaf. A row stands at the leftmost leaf still open to it, until a split sends it right."""
-    position = repeat(np.uint8(0), BLOCK)
+@_inner
+def _descend(splits: np.ndarray, tree: Any, beyond: np.ndarray, passed: np.ndarray) -> None:
+    """A row passes to a split's right side if it came to the split and is beyond its edge, or ends further on."""
+    store(passed, 0, repeat(~uint64(0), WORDS))
+    store(passed, tree.leaves * WORDS, repeat(uint64(0), WORDS))
     for s in range(tree.first_split, tree.first_split + tree.leaves - 1):
         split = splits[uintp(s)]
-        beyond = load(planes, split.plane * BLOCK, BLOCK) > split.bin
-        position = where(beyond & (position == split.left), split.right, position)
-    store(positions, 0, position)
+        turned = load(passed, split.left * WORDS, WORDS) & load(beyond, split.edge * WORDS, WORDS)
+        store(passed, split.right * WORDS, turned | load(passed, split.end * WORDS, WORDS))
 
 
-@kernel(forceinline=True)
+@_inner
+def _number(passed: np.ndarray, leaves: int, positions: np.ndarray) -> None:
+    """A row's leaf number has a bit set if the row passed an odd count of that bit's multiples."""
+    for row in range(0, BLOCK, RUN):
+        position = repeat(np.uint8(0), RUN)
+        odd = repeat(uint64(0), RUN_WORDS)
+        bit = _top_bit(leaves)
+        while bit:
+            leaf = bit
+            while leaf < leaves:  # the even multiples are in `odd` already
+                odd = odd ^ load(passed, leaf * WORDS + row // 64, RUN_WORDS)
+                leaf += 2 * bit
+            position = where(bits(odd), position + bit, position)
+            bit //= 2
+        store(positions, row, position)
+
+
+@_inner
+def _top_bit(count: int) -> int:
+    """The highest bit that a number below `count` can have."""
+    bit = 1
+    while 2 * bit < count:
+        bit *= 2
+    return bit
+
+
+@_inner
 def _collect(
-    leaves: np.ndarray, tree: Any, positions: np.ndarray, found: np.ndarray, at: int, stride: int, add: bool
+    leaves: np.ndarray, tree: Any, positions: np.ndarray, found: np.ndarray, spacing: int, stride: int
 ) -> None:
-    """Put, or add, the value of each row's leaf in `found`."""
-    first_leaf, count = tree.first_leaf, tree.leaves
-    for row in range(0, BLOCK, TABLE):
-        target = at + row // GROUP * stride + row % GROUP
-        if count <= PERMUTED:
-            position = widen(load(positions, row, TABLE))
-            value = look_up(load(leaves, first_leaf, TABLE), position)
-            for part in range(TABLE, count, TABLE):
-                value = where(
-                    position < part, value, look_up(load(leaves, first_leaf + part, TABLE), position)
-                )
-            store(found, target, load(found, target, TABLE) + value if add else value)
-        else:
-            for lane in range(TABLE):
-                leaf = leaves[uintp(first_leaf + positions[uintp(row + lane)])]
-                found[uintp(target + lane)] = found[uintp(target + lane)] * add + leaf
+    """Enter the value of each row's leaf in `found`."""
+    first, count = tree.first_leaf, tree.leaves
+    first_table = load(leaves, first, TABLE)
+    for group in range(BLOCK // GROUP):
+        for lane in range(0, GROUP, TABLE):
+            row, at = group * GROUP + lane, group * stride + lane
+            if count <= PERMUTED:
+                position = widen(load(positions, row, TABLE))
+                value = look_up(first_table, position)
+                for part in range(TABLE, count, TABLE):
+                    value = where(
+                        position < part, value, look_up(load(leaves, first + part, TABLE), position)
+                    )
+                store(found, at, value if spacing else load(found, at, TABLE) + value)
+            else:
+                for k in range(TABLE):
+                    leaf = leaves[uintp(first + positions[uintp(row + k)])]
+                    found[uintp(at + k)] = leaf if spacing else found[uintp(at + k)] + leaf
 
 
-@kernel
+@_inner
 def _walk(
     nodes: np.ndarray,
     trees: np.ndarray,
@@ -152,31 +199,31 @@ def _walk(
     for row in range(len(rows)):
         for t in range(len(trees)):
             cursors[t] = trees[t].root
-        moved = True
-        while moved:
-            moved = False
+        for _ in range(len(nodes)):  # as `while moved`, LLVM merges the two loops into one slower one
+            moved = 0
             for t in range(len(trees)):
                 node = nodes[cursors[t]]
                 child = node.children[uintp(rows[row, node.column] > node.threshold)]
-                moved |= child != cursors[t]
+                moved |= child ^ cursors[t]
                 cursors[t] = child
+            if not moved:
+                break
+        at = row // GROUP * stride + row % GROUP
         for t in range(len(trees)):
-            target = row // GROUP * stride + t * spacing + row % GROUP
-            found[target] = found[target] * (spacing == 0) + nodes[cursors[t]].value
+            leaf = nodes[cursors[t]].value
+            found[uintp(at + t * spacing)] = leaf if spacing else found[uintp(at)] + leaf
 
 
-@kernel(forceinline=True)
-def _median(member: Any, trees: np.ndarray, found: np.ndarray, at: int) -> None:
+@_inner
+def _median(member: Any, trees: np.ndarray, ranks: np.ndarray) -> None:
     """The lowest rank with half the weight at or below it, bit by bit. It replaces the first tree's ranks."""
     rank = repeat(np.int32(0), GROUP)
-    bit = 1
-    while 2 * bit < member.levels:
-        bit *= 2
+    bit = _top_bit(member.levels)
     while bit:
         trial = rank + bit
-        lighter = repeat(0, GROUP)
+        below = repeat(0, GROUP)
         for t in range(len(trees)):
-            lighter = where(load(found, at + t * GROUP, GROUP) < trial, lighter + trees[t].weight, lighter)
-        rank = where(lighter < member.half, trial, rank)
+            below = where(load(ranks, t * GROUP, GROUP) < trial, below + trees[t].weight, below)
+        rank = where(below < member.half_weight, trial, rank)
         bit //= 2
-    store(found, at, rank)
+    store(ranks, 0, rank)

@@ -10,45 +10,42 @@ from typing import NamedTuple
 import numpy as np
 
 from .members import LEAF, Trees
+from .vectors import TABLE
 
-BYTE = 255  # thresholds that one byte of a binned row can tell apart
-PADDING = 32  # a vector may be loaded from the last leaf
 
-MEMBER = np.dtype(
-    [(name, np.int64) for name in ("slot", "median", "first_tree", "trees", "first_level", "levels", "half")]
-    + [("base", np.float64), ("step", np.float64)]
-)
-TREE = np.dtype([(name, np.int64) for name in ("root", "first_split", "first_leaf", "leaves", "weight")])
-NODE = np.dtype(
-    [("threshold", np.float64), ("children", np.uint32, 2), ("column", np.uint32), ("value", np.int32)]
-)
-SPLIT = np.dtype(
-    [("plane", np.uint32), ("bin", np.int8), ("left", np.uint8), ("right", np.uint8)], align=True
-)
-COLUMN = np.dtype([(name, np.int64) for name in ("index", "first_edge", "edges", "first_plane")])
+def _integers(names: str) -> list[tuple[str, type]]:
+    return [(name, np.int64) for name in names.split()]
+
+
+_SUMMARY = _integers("slot median first_tree trees first_level levels half_weight")
+MEMBER = np.dtype([*_SUMMARY, ("base", float), ("step", float)])
+TREE = np.dtype(_integers("root first_split first_leaf leaves weight"))
+NODE = np.dtype([("threshold", float), ("children", "2u4"), ("column", "u4"), ("value", "i4")])
+SPLIT = np.dtype([("edge", "u4"), ("left", "u1"), ("right", "u1"), ("end", "u2")])
+COLUMN = np.dtype(_integers("index first_edge edges"))
 
 
 class Forest(NamedTuple):
-    members: np.ndarray  # MEMBER: a sum is base + step x total; a median is base + levels[first_level + rank]
-    trees: np.ndarray  # TREE
-    nodes: np.ndarray  # NODE, for walking: a leaf is its own child
-    splits: np.ndarray  # SPLIT, in preorder: `left` and `right` number the first leaf on each side
-    leaves: np.ndarray  # int32 values, left to right
+    members: np.ndarray  # a sum is base + step x total; a median is base + levels[first_level + rank]
+    trees: np.ndarray
+    nodes: np.ndarray  # for walking: a leaf is its own child
+    splits: np.ndarray  # in preorder; the two sides hold the tree's leaves left:right and right:end
+    leaves: np.ndarray  # their values, left to right
     levels: np.ndarray  # each median's distinct leaf values, rising
-    columns: np.ndarray  # COLUMN, for each column that a tree tests; it takes a plane for every BYTE edges
-    edges: np.ndarray  # each column's distinct thresholds, rising
+    columns: np.ndarray  # those that a tree tests
+    edges: np.ndarray  # for each of them, minus infinity and then its distinct thresholds, rising
 
 
 def lay_out(members: Mapping[int, Trees]) -> Forest:
     """`members` are keyed by their column in the scores."""
     summary, values, weights, levels = _quantise(members)
     each = members.values()
-    starts = np.cumsum([0, *(len(member.feature) for member in each)])
+    starts = np.cumsum([0, *(len(member.feature) for member in each)])[:-1]
     feature = np.concatenate([member.feature for member in each])
     threshold = np.concatenate([member.threshold for member in each])
-    right = np.concatenate([member.right + start for member, start in zip(each, starts, strict=False)])
-    roots = np.concatenate([member.roots + start for member, start in zip(each, starts, strict=False)])
-    leaf = feature == LEAF
+    right = np.concatenate([member.right + start for member, start in zip(each, starts, strict=True)])
+    roots = np.concatenate([member.roots + start for member, start in zip(each, starts, strict=True)])
+    leaf, split = feature == LEAF, feature != LEAF
     leaves_before = np.cumsum(leaf) - leaf
 
     trees = np.zeros(len(roots), TREE)
@@ -59,21 +56,27 @@ def lay_out(members: Mapping[int, Trees]) -> Forest:
 
     nodes = np.zeros(len(feature), NODE)
     nodes["threshold"], nodes["column"], nodes["value"] = threshold, np.maximum(feature, 0), values
-    nodes["children"] = np.column_stack([np.arange(len(leaf)) + ~leaf, right])
+    nodes["children"] = np.column_stack([np.arange(len(leaf)) + split, right])
 
-    splits = np.zeros((~leaf).sum(), SPLIT)
+    rightmost = right
+    while not leaf[rightmost].all():
+        rightmost = rightmost[rightmost]
+    splits = np.zeros(split.sum(), SPLIT)
     first_leaf = np.repeat(trees["first_leaf"], trees["leaves"] - 1)
-    splits["left"] = (
-        leaves_before[~leaf] - first_leaf
-    )  # wraps in trees too large for a byte, which are walked
-    splits["right"] = leaves_before[right[~leaf]] - first_leaf
-    columns, edges = _share_bins(feature[~leaf], threshold[~leaf], splits)
-    return Forest(summary, trees, nodes, splits, np.pad(values[leaf], (0, PADDING)), levels, columns, edges)
+    splits["left"] = leaves_before[split] - first_leaf  # overflows only in trees that are walked instead
+    splits["right"] = leaves_before[right[split]] - first_leaf
+    splits["end"] = leaves_before[rightmost[split]] + 1 - first_leaf
+    columns, edges, splits["edge"] = _share_edges(feature[split], threshold[split])
+    leaves = np.pad(values[leaf], (0, TABLE))  # a whole vector is loaded from the last leaf
+    return Forest(summary, trees, nodes, splits, leaves, levels, columns, edges)
 
 
 def _quantise(members: Mapping[int, Trees]) -> tuple[np.ndarray, ...]:
+    """The members' summaries, every node's value and tree's weight as integers, and the medians' levels."""
     summary = np.zeros(len(members), MEMBER)
-    values, weights, levels = [], [], np.empty(0)
+    values: list[np.ndarray] = []
+    weights: list[np.ndarray] = []
+    levels = np.empty(0)
     for row, (slot, member) in zip(summary, members.items(), strict=True):
         row["slot"], row["median"], row["base"] = slot, member.median, member.base
         row["first_tree"], row["trees"] = sum(map(len, weights)), len(member.roots)
@@ -81,26 +84,23 @@ def _quantise(members: Mapping[int, Trees]) -> tuple[np.ndarray, ...]:
         if member.median:
             distinct = np.unique(member.value[member.feature == LEAF])
             row["first_level"], row["levels"] = len(levels), len(distinct)
-            row["half"] = (weights[-1].sum() + 1) // 2
+            row["half_weight"] = (weights[-1].sum() + 1) // 2
             levels = np.append(levels, distinct)
             values.append(np.searchsorted(distinct, member.value))
         else:
-            largest = np.maximum.reduceat(np.abs(member.value), member.roots).sum()
-            row["step"] = largest / 2**30 or 1.0
+            largest_sum = np.maximum.reduceat(np.abs(member.value), member.roots).sum()
+            row["step"] = largest_sum / 2**30 or 1.0
             values.append(np.rint(member.value / row["step"]))
     return summary, np.concatenate(values).astype(np.int32), np.concatenate(weights), levels
 
 
-def _share_bins(feature: np.ndarray, threshold: np.ndarray, splits: np.ndarray) -> tuple[np.ndarray, ...]:
-    """The columns and edges of all the splits, whose `plane` and `bin` are filled in."""
+def _share_edges(feature: np.ndarray, threshold: np.ndarray) -> tuple[np.ndarray, ...]:
+    """The columns and edges that the splits test, and each split's place among the edges."""
     tested = np.flatnonzero(np.bincount(feature))
-    columns, edges, planes = np.zeros(len(tested), COLUMN), np.empty(0), 0
-    for place, column in enumerate(tested):
-        chosen = np.flatnonzero(feature == column)
-        distinct, rank = np.unique(threshold[chosen], return_inverse=True)
-        splits["plane"][chosen] = planes + rank // BYTE
-        splits["bin"][chosen] = rank % BYTE - 128  # signed, since AVX2 compares only signed bytes
-        columns[place] = column, len(edges), len(distinct), planes
-        edges = np.append(edges, distinct)
-        planes += -(-len(distinct) // BYTE)
-    return columns, edges
+    columns, edges, places = np.zeros(len(tested), COLUMN), np.empty(0), np.empty(len(feature), np.int64)
+    for position, column in enumerate(tested):
+        distinct, rank = np.unique(threshold[feature == column], return_inverse=True)
+        places[feature == column] = len(edges) + 1 + rank
+        columns[position] = column, len(edges), 1 + len(distinct)
+        edges = np.concatenate([edges, [-np.inf], distinct])
+    return columns, edges, places

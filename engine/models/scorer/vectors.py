@@ -9,9 +9,19 @@ from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
-from numba import types
+from numba import config, types
 from numba.core import cgutils
+from numba.core.codegen import get_host_cpu_features
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+
+# The longest table of int32 that one instruction can look up in. Numba keys its cache on these features.
+_FEATURES = get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
+if "+avx512f" in _FEATURES:
+    TABLE, _PERMUTE = 16, "llvm.x86.avx512.permvar.si.512"
+elif "+avx2" in _FEATURES:
+    TABLE, _PERMUTE = 8, "llvm.x86.avx2.permd"
+else:
+    TABLE, _PERMUTE = 4, ""
 
 
 class Vector(types.Type):
@@ -29,6 +39,11 @@ class _Model(models.PrimitiveModel):
 
 def _shuffle(builder: Any, vector: Any, picks: list[int]) -> Any:
     return builder.shuffle_vector(vector, vector, ir.VectorType(cgutils.int32_t, len(picks))(picks))
+
+
+def _call(builder: Any, name: str, args: Any) -> Any:
+    kind = ir.FunctionType(args[0].type, [arg.type for arg in args])
+    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), args)
 
 
 def _spread(context: Any, builder: Any, value: Any, given: Any, vector: Vector) -> Any:
@@ -56,6 +71,21 @@ def load(_: Any, array: Any, start: Any, lanes: Any) -> Any:
         return builder.load(address, typ=context.get_value_type(vector), align=1)
 
     return vector(array, start, lanes), build
+
+
+@intrinsic
+def bits(_: Any, vector: Any) -> Any:
+    """A truth value for each bit of a vector of integers, lowest first."""
+    lanes = vector.lanes * vector.dtype.bitwidth
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        # LLVM would take a plain cast bit by bit, on processors without mask registers.
+        packed = builder.bitcast(args[0], ir.VectorType(cgutils.int8_t, lanes // 8))
+        spread = _shuffle(builder, packed, [lane // 8 for lane in range(lanes)])
+        masks = spread.type([1 << lane % 8 for lane in range(lanes)])
+        return builder.icmp_unsigned("==", builder.and_(spread, masks), masks)
+
+    return Vector(types.boolean, lanes)(vector), build
 
 
 @intrinsic
@@ -98,10 +128,8 @@ def multiply_add(_: Any, a: Any, b: Any, c: Any) -> Any:
     vector, spread = _lanewise(a, b, c)
 
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        kind = context.get_value_type(vector)
         name = f"llvm.fmuladd.v{vector.lanes}f{vector.dtype.bitwidth}"
-        function = cgutils.get_or_insert_function(builder.module, ir.FunctionType(kind, [kind] * 3), name)
-        return builder.call(function, spread(context, builder, args))
+        return _call(builder, name, spread(context, builder, args))
 
     return vector(a, b, c), build
 
@@ -122,12 +150,14 @@ def total(_: Any, vector: Any) -> Any:
 
 @intrinsic
 def look_up(_: Any, table: Any, index: Any) -> Any:
-    """table[index % lanes] for two vectors of equal length. LLVM makes it one permutation where it can."""
+    """table[index % TABLE], for two vectors of TABLE int32."""
 
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         result = args[0]
-        picks = builder.and_(args[1], args[1].type([table.lanes - 1] * table.lanes))
-        for lane in map(cgutils.int32_t, range(table.lanes)):
+        if _PERMUTE:
+            return _call(builder, _PERMUTE, args)
+        picks = builder.and_(args[1], args[1].type([TABLE - 1] * TABLE))
+        for lane in map(cgutils.int32_t, range(TABLE)):
             picked = builder.extract_element(args[0], builder.extract_element(picks, lane))
             result = builder.insert_element(result, picked, lane)
         return result
@@ -157,7 +187,7 @@ def as_exponent(_: Any, vector: Any) -> Any:
 
 def _define(function: Any, instruction: str) -> None:
     """Give vectors an operator. `instruction` is LLVM's name for it, or a comparison's symbol."""
-    compares = not instruction.isalpha()
+    compares = not instruction.isidentifier()
 
     @type_callable(function)
     def _type(_: Any) -> Any:
@@ -180,16 +210,16 @@ def _define(function: Any, instruction: str) -> None:
             )
         if compares:
             return (builder.icmp_signed if vector.dtype.signed else builder.icmp_unsigned)(instruction, a, b)
-        return builder.and_(a, b) if instruction == "and" else getattr(builder, instruction)(a, b)
+        return getattr(builder, instruction)(a, b)
 
 
 for _function, _instruction in {
     operator.add: "add",
     operator.sub: "sub",
     operator.mul: "mul",
-    operator.and_: "and",
-    operator.eq: "==",
+    operator.and_: "and_",
+    operator.or_: "or_",
+    operator.xor: "xor",
     operator.lt: "<",
-    operator.gt: ">",
 }.items():
     _define(_function, _instruction)
