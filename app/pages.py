@@ -1,0 +1,50 @@
+"""Self-contained HTML pages: one base template, one stylesheet, and a policy that allows nothing else."""
+
+import base64
+import hashlib
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
+
+from ..engine.plots.wording import count, dollars, figure, label
+
+_FOLDERS = [Path(__file__).parent / package / "templates" for package in (".", "report", "web")]
+_TEMPLATES = Environment(
+    loader=FileSystemLoader(_FOLDERS, encoding="utf-8"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+_TEMPLATES.filters.update(figure=figure, dollars=dollars, label=label, counted=count)
+
+
+@cache
+def _joined(assets: tuple[str, ...], suffix: str) -> Markup:
+    paths = (folder / name for name in assets if name.endswith(suffix) for folder in _FOLDERS)
+    return Markup("".join(path.read_text(encoding="utf-8") for path in paths if path.is_file()))
+
+
+def _inline(assets: Sequence[str]) -> dict[str, Markup]:
+    return {"style": _joined(("base.css", *assets), ".css"), "script": _joined(tuple(assets), ".js")}
+
+
+def content_policy(assets: Sequence[str] = (), *, served: bool = False) -> str:
+    """Allows the page's own stylesheet and script, by their hashes. A `served` page may call its server."""
+    hashes = [
+        f"{kind}-src 'sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}'"
+        for kind, text in _inline(assets).items()
+    ]
+    rules = ["default-src 'none'", "img-src data:", "base-uri 'none'", "form-action 'none'", *hashes]
+    return "; ".join([*rules, "connect-src 'self'"] if served else rules)
+
+
+def render(template: str, assets: Sequence[str] = (), *, served: bool = False, **context: Any) -> str:
+    """Fill a template. `assets` name the .css and .js files that go inside the page, after base.css."""
+    policy = content_policy(assets, served=served)
+    return _TEMPLATES.get_template(template).render(policy=policy, **_inline(assets), **context)
