@@ -1,12 +1,15 @@
 """One pier typed as quantities, such as `--width 5ft`, for the commands and the web app."""
 
 import argparse
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from ..sites.errors import InputError, UsageError
 
 if TYPE_CHECKING:
+    import pandas as pd
+
+    from ..sites.columns import Column
     from ..sites.tables import Table
 
 EXAMPLE = "--width 5ft --velocity 6ft/s --depth 10ft --d50 1.8mm"
@@ -43,33 +46,46 @@ def typed_inputs(args: argparse.Namespace) -> dict[str, str]:
     return {name: getattr(args, name) for name in INPUTS if getattr(args, name) is not None}
 
 
-def pier_inventory(typed: Mapping[str, str], units: str | None = None) -> "Table":
-    """A one-row inventory from inventory column names and their text. `units` serves bare figures."""
+def _refuse(faults: "pd.DataFrame", table: "Table") -> None:
+    names = {header: name for name, header in table.headers.items()}
+    for fault in faults.head(1).itertuples():
+        raise UsageError(f"{names.get(fault.column, fault.column)}: {fault.reason}.")
+
+
+def typed_table(typed: Mapping[str, str], columns: Sequence["Column"], units: str | None = None) -> "Table":
+    """A one-row table from column names and their text. `units` serves bare figures."""
     import pandas as pd
 
-    from ..sites.inventory import INVENTORY_COLUMNS, read_inventory
-    from ..sites.rejection import sort_rows
+    from ..sites.tables import read_table
     from ..sites.units import split_quantity
+
+    known = {column.name: column for column in columns}
+    cells: dict[str, list[str | float]] = {}
+    for name, text in typed.items():
+        if name not in known:
+            raise UsageError(f"{name}: not a known input.")
+        if not known[name].numeric:
+            cells[name] = [text]
+            continue
+        try:
+            figure, unit = split_quantity(text, known[name].dimension, units)
+        except InputError as error:
+            raise UsageError(f"{name}: {error}") from error
+        cells[f"{name}_{unit.suffix}".rstrip("_")] = [figure]
+    table = read_table(pd.DataFrame(cells), columns, units=units)
+    _refuse(table.problems, table)
+    return table
+
+
+def pier_inventory(typed: Mapping[str, str], units: str | None = None) -> "Table":
+    """A one-row inventory that can be assessed. An empty text is a gap."""
+    from ..sites.inventory import INVENTORY_COLUMNS
+    from ..sites.rejection import ESSENTIAL, sort_rows
 
     typed = {name: text for name, text in typed.items() if text.strip()}
     given = {"width" if name == "width_normal" else name for name in typed}
-    if missing := [name for name in ("width", "velocity", "depth") if name not in given]:
+    if missing := [name for name in ESSENTIAL if name not in given]:
         raise UsageError(f"{', '.join(missing)}: missing. For example: {EXAMPLE}")
-    columns = {column.name: column for column in INVENTORY_COLUMNS}
-    cells: dict[str, object] = {}
-    names = {}
-    for name, text in typed.items():
-        header, cell = name, text
-        if name not in columns:
-            raise UsageError(f"{name}: not an input of a pier.")
-        if columns[name].numeric:
-            try:
-                figure, unit = split_quantity(text, columns[name].dimension, units)
-            except InputError as error:
-                raise UsageError(f"{name}: {error}") from error
-            header, cell = f"{name}_{unit.suffix}".rstrip("_"), figure  # type: ignore[assignment]
-        cells[header], names[header] = [cell], name
-    inventory = read_inventory(pd.DataFrame(cells), units)
-    for _, header, _, reason in sort_rows(inventory, "field")[1].head(1).itertuples(index=False):
-        raise UsageError(f"{names.get(header, header)}: {reason}.")
+    inventory = typed_table(typed, INVENTORY_COLUMNS, units)
+    _refuse(sort_rows(inventory, "field")[1], inventory)
     return inventory

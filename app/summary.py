@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
+from ..engine.plots.wording import count
 from ..engine.ranking import rejected_table
 from ..engine.writing import PIERS, REJECTED
 from .terminal import print_table, say
@@ -41,10 +42,6 @@ def summary(results: xr.Dataset, written: Path, folder: Path) -> dict[str, Any]:
     }
 
 
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def _print_ranking(figures: dict[str, Any]) -> None:
     piers = figures["leading_piers"]
     unit = "ft" if "envelope_ft" in piers[0] else "m"
@@ -76,8 +73,8 @@ def _print_ranking(figures: dict[str, Any]) -> None:
 
 def print_summary(figures: dict[str, Any]) -> None:
     say(
-        f"{figures['source']}: {_count(figures['piers'], 'pier')} from "
-        f"{_count(figures['records'], 'record')}, by the {figures['method']} method."
+        f"{figures['source']}: {count(figures['piers'], 'pier')} from "
+        f"{count(figures['records'], 'record')}, by the {figures['method']} method."
     )
     _print_ranking(figures)
     say()
@@ -88,9 +85,9 @@ def print_summary(figures: dict[str, Any]) -> None:
     }
     for name, remark in remarks.items():
         if figures[name]:
-            say(remark.format(_count(figures[name], "pier")))
+            say(remark.format(count(figures[name], "pier")))
     if figures["rejected_rows"]:
-        say(f"Rejected, and listed in {REJECTED}: {_count(figures['rejected_rows'], 'row')}.")
+        say(f"Rejected, and listed in {REJECTED}: {count(figures['rejected_rows'], 'row')}.")
         for fault in figures["first_rejected"]:
             say(f"  row {fault['source_row']}, column {fault['column']}: {fault['reason']}")
     say(f"Wrote {', '.join(figures['files'])} to {figures['folder']}")

@@ -1,16 +1,14 @@
 """Stress scenarios as data: the built-in five, and users' own from TOML."""
 
-import tomllib
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
 
 from ..sites.errors import InputError
+from ..sites.toml_files import toml_file
 
-FORMAT_VERSION = 1
 MAX_SCENARIOS = 50
-MAX_FILE_BYTES = 1_000_000
 
 Factor = tuple[float, float]  # (a, b) stands for the multiplier a + b r, where r is the record's rank
 
@@ -89,38 +87,21 @@ BUILT_IN = (
 )
 
 
-def _from_document(document: dict[str, Any]) -> list[Scenario]:
-    version = document.pop("format_version", FORMAT_VERSION)
-    if version != FORMAT_VERSION:
-        raise InputError(f"It has format_version {version!r}, and this scourcast reads {FORMAT_VERSION}.")
-    entries = document.pop("scenario", None)
-    if (
-        document
-        or not entries
-        or not isinstance(entries, list)
-        or not all(isinstance(e, dict) for e in entries)
-    ):
-        raise InputError(
-            'Start each scenario with a line [[scenario]], then name = "..." and velocity = 1.5.'
-        )
-    keys = [field.name for field in fields(Scenario)]
-    for number, entry in enumerate(entries, 1):
-        if unknown := sorted(set(entry) - set(keys)):
-            raise InputError(f"Scenario {number} has the unknown key {unknown[0]!r}. Use: {', '.join(keys)}.")
-    return [Scenario(**{"name": "", **entry}) for entry in entries]
-
-
 def read_scenarios(path: Path | str) -> list[Scenario]:
     """The scenarios of a TOML file."""
-    path = Path(path)
-    try:
-        if path.stat().st_size > MAX_FILE_BYTES:
-            raise InputError("It is larger than the limit of 1 MB for a scenario file.")
-        return _from_document(tomllib.loads(path.read_text(encoding="utf-8-sig")))
-    except UnicodeDecodeError as error:
-        raise InputError(f"{path}: a TOML file must be saved as UTF-8.") from error
-    except (InputError, tomllib.TOMLDecodeError, RecursionError) as error:
-        raise InputError(f"{path}: {error}") from error
+    keys = [field.name for field in fields(Scenario)]
+    with toml_file(path) as document:
+        entries = document.pop("scenario", None)
+        if document or not isinstance(entries, list) or not all(isinstance(entry, dict) for entry in entries):
+            raise InputError(
+                'Start each scenario with a line [[scenario]], then name = "..." and velocity = 1.5.'
+            )
+        for number, entry in enumerate(entries, 1):
+            if unknown := sorted(set(entry) - set(keys)):
+                raise InputError(
+                    f"Scenario {number} has the unknown key {unknown[0]!r}. Use: {', '.join(keys)}."
+                )
+        return [Scenario(**{"name": "", **entry}) for entry in entries]
 
 
 def with_built_in(own: Path | str | Sequence[Scenario] | None) -> tuple[Scenario, ...]:

@@ -39,8 +39,8 @@ def test_knik_runs_with_no_arguments(scourcast):
     xr.testing.assert_identical(stored, assess(knik_river()))
     assert stored.duration.attrs["units"] == "s"
     table = pd.read_csv("scourcast-results/piers.csv")
-    promised = "rank bridge_id pier_id envelope_ft envelope_upper_ft hec18_ft governing_scenario driver in_domain assumed"
-    assert set(promised.split()) <= set(table)
+    promised = "rank bridge_id pier_id envelope_ft envelope_upper_ft hec18_ft governing_scenario driver"
+    assert {*promised.split(), "in_domain", "assumed"} <= set(table)
 
 
 def test_bad_rows_are_listed_and_never_outlive_their_run(run):
