@@ -95,11 +95,8 @@ def _score_block(forest: Forest, rows: np.ndarray, scratch: _Scratch, scores: np
             if member.median:
                 _median(member, trees, group)
             for row in range(min(GROUP, len(rows) - first)):
-                if member.median:
-                    result = forest.levels[member.first_level + group[row]]
-                else:
-                    result = member.step * group[row]
-                scores[first + row, member.slot] = member.base + result
+                result = forest.levels[member.first_level + group[row]] if member.median else group[row]
+                scores[first + row, member.slot] = member.base + member.step * result
 
 
 @_inner

@@ -26,7 +26,7 @@ COLUMN = np.dtype(_integers("index first_edge edges"))
 
 
 class Forest(NamedTuple):
-    members: np.ndarray  # a sum is base + step x total; a median is base + levels[first_level + rank]
+    members: np.ndarray  # a result is base + step x (the sum, or else levels[first_level + median rank])
     trees: np.ndarray
     nodes: np.ndarray  # for walking: a leaf is its own child
     splits: np.ndarray  # in preorder; the two sides hold the tree's leaves left:right and right:end
@@ -83,7 +83,7 @@ def _quantise(members: Mapping[int, Trees]) -> tuple[np.ndarray, ...]:
         weights.append(np.rint(member.weight / member.weight.sum() * 2.0**60).astype(np.int64))
         if member.median:
             distinct = np.unique(member.value[member.feature == LEAF])
-            row["first_level"], row["levels"] = len(levels), len(distinct)
+            row["first_level"], row["levels"], row["step"] = len(levels), len(distinct), 1.0
             row["half_weight"] = (weights[-1].sum() + 1) // 2
             levels = np.append(levels, distinct)
             values.append(np.searchsorted(distinct, member.value))

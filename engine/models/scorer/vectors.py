@@ -9,13 +9,15 @@ from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
-from numba import config, types
-from numba.core import cgutils
+from numba import extending, types
+from numba.core import cgutils, config
 from numba.core.codegen import get_host_cpu_features
-from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numba.extending import lower_builtin, models, register_model, type_callable
+
+intrinsic: Any = extending.intrinsic  # its stubs keep the first parameter, which callers do not pass
 
 # The longest table of int32 that one instruction can look up in. Numba keys its cache on these features.
-_FEATURES = get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
+_FEATURES = get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES  # type: ignore
 if "+avx512f" in _FEATURES:
     TABLE, _PERMUTE = 16, "llvm.x86.avx512.permvar.si.512"
 elif "+avx2" in _FEATURES:
