@@ -27,7 +27,7 @@ PIER_COLUMNS = (
         "bridge_id",
         help="the bridge's name or number",
         aliases=_names("bridge no, bridge number, bridge #, structure number, structure no, structure id"),
-        fallbacks=_names("bridge, bridge name, structure, Stream or Site Name, site id, site name, site"),
+        fallbacks=_names("bridge, bridge name, Stream or Site Name"),
         joined={"Stream or Site Name": "Road"},  # the USGS workbook
     ),
     Column(
@@ -74,7 +74,7 @@ PIER_COLUMNS = (
         choices=NOSES,
         synonyms=_synonyms(
             round="rounded, round nose, round nosed, semi-circular",
-            circular="cylinder, cylindrical, circle, circular cylinder",
+            circular="cylinder, cylindrical, circle, circular cylinder, group of cylinders",
             square="rectangular, rectangle, square nose, square nosed, blunt, flat",
             sharp="triangular, pointed, sharp nose, sharp nosed",
         ),
@@ -157,7 +157,7 @@ PIER_COLUMNS = (
         synonyms=_synonyms(
             insignificant="none, no, negligible, low, light, minor",
             moderate="medium",
-            substantial="heavy, high, severe, significant",
+            substantial="yes, heavy, high, severe, significant",
         ),
     ),
     Column(
@@ -165,7 +165,7 @@ PIER_COLUMNS = (
         help="one shaft, or a group of columns or piles",
         choices=PIER_TYPES,
         synonyms=_synonyms(
-            single="wall, solid, single column", group="pile group, pile bent, multiple, columns"
+            single="wall, solid, hammerhead, single column", group="pile group, pile bent, multiple, columns"
         ),
     ),
     Column(

@@ -42,6 +42,7 @@ UNITS: dict[str, tuple[Unit, ...]] = {
         _M,
         *_SMALL,
         _MM,
+        Unit("yd", "yd", 3 * FOOT, "us", "yds yard yards"),
         Unit("km", "km", 1000.0, "si"),
         Unit("mi", "mi", 5280 * FOOT, "us", "miles"),
     ),
@@ -121,17 +122,24 @@ def implied_unit(dimension: str, system: str | None) -> Unit | None:
     return None if system is None or dimension == "time" else display_unit(dimension, system)
 
 
-_POWERS = 10.0 ** np.arange(-300, 301)
+# By a value's power of ten, from -16 up: what brings its first six digits before the point. Both stay exact.
+_UP = 10.0 ** np.maximum(DIGITS - 1 - np.arange(-16, 17), 0)
+_DOWN = 10.0 ** np.maximum(np.arange(-16, 17) - DIGITS + 1, 0)
+_CACHE_ROWS = 8192
 
 
 def round_si(values: Any) -> NDArray[np.float64]:
     """Round to six significant digits, so that one figure in feet and in metres is one number."""
-    values = np.asarray(values, np.float64)
+    rounded = np.array(values, np.float64, order="C")
+    flat = rounded.reshape(-1)
     with np.errstate(all="ignore"):
-        exponent = np.floor(np.log10(np.abs(values)))
-        scale = _POWERS[np.fmin(np.fmax(299 + DIGITS - exponent, 300), 322).astype(np.intp)]
-        # The nudge sends a tie the same way whatever its last bit, which a change of unit moves.
-        return np.rint(values * scale * (1 + 1e-13)) / scale + 0.0
+        for start in range(0, len(flat), _CACHE_ROWS):
+            part = flat[start : start + _CACHE_ROWS]
+            power = (np.log10(np.fmax(np.abs(part), 1e-16)) + 16).astype(np.intp)
+            up, down = _UP.take(power, mode="clip"), _DOWN.take(power, mode="clip")
+            # The nudge sends a tie the same way whatever its last bit, which a change of unit moves.
+            part[:] = np.rint(part * up / down * (1 + 1e-13)) * down / up + 0.0
+    return rounded
 
 
 def split_quantity(text: str, dimension: str, system: str | None = None) -> tuple[float, Unit]:

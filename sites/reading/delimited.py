@@ -5,7 +5,7 @@ import io
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from itertools import chain, islice
 from pathlib import Path
 from statistics import mode
@@ -17,30 +17,20 @@ from charset_normalizer import from_bytes
 from pyarrow import csv as arrow_csv
 
 from ..errors import InputError
-from .grid import Block, Cells, Grid, filled_rows, mask
+from .grid import Block, Cells, Grid, Rows, filled_rows, mask
 from .limits import MB, ROW_BYTES, TEXT_BYTES, check_columns, check_limit, check_rows
 
 SEPARATORS = "\t;|,"  # a comma comes last, since it also stands inside headers
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # cp1252 comes last, since nearly any bytes spell something in it
 HEAD_ROWS = 2000
-_REQUOTED = r'^\s*"(.*)"\s*$'  # quotes that a space, or another quote character, hid from the parser
-
-
-@dataclass(frozen=True)
-class _Text:
-    path: Path
-    encoding: str
-    separator: str
-    quote: str
-    short_rows: bool
-    head: list[list[str]]
-    requoted: bool
+_PIECE = MB // 4
+_COMMENT = re.compile(r"\s*(#\s|#$|```)")
 
 
 def _pieces(path: Path) -> Iterator[bytes]:
     """The file in pieces that cut no character in two."""
     with path.open("rb") as file:
-        while piece := bytearray(file.read(MB // 4)):
+        while piece := bytearray(file.read(_PIECE)):
             while piece[-1] > 127 and len(piece) < MB and (more := file.read(2)):
                 piece += more
             yield bytes(piece)
@@ -62,106 +52,144 @@ def _separator(header: str) -> str:
     return sniffer.sniff(unquoted + ",", SEPARATORS).delimiter  # with the comma, one column has an answer too
 
 
-def _splitter(separator: str, quote: str) -> Callable[[str], list[str]]:
-    """Splits a row that Arrow could not. A quote closes a cell only at its end, as in 'O'Brien Creek'."""
-    gap = re.escape(separator)
-    cell = re.compile(rf'(?: *"((?:[^"]|"")*)" *| *{quote}(.*?){quote} *|([^{gap}]*)){gap}', re.DOTALL)
-    return lambda row: [a.replace('""', '"') or b or c for a, b, c in cell.findall(row + separator)]
+@dataclass(frozen=True)
+class _Dialect:
+    """Arrow knows only a `"` that starts a cell. It leaves `loose_quote` (the NBI's ', or " after a space)."""
+
+    encoding: str
+    separator: str
+    loose_quote: str
+    short_rows: bool
+
+    @cached_property
+    def _cell(self) -> re.Pattern[str]:
+        gap, quote = re.escape(self.separator), self.loose_quote or '"'
+        return re.compile(rf'(?: *"((?:[^"]|"")*)" *| *{quote}(.{{0,999}}?){quote} *|([^{gap}]*)){gap}')
+
+    def split(self, row: str) -> list[str]:
+        """A loose quote closes a cell only at its end, as in 'O'Brien Creek'."""
+        if '"' not in row and "'" not in row:
+            return row.split(self.separator)
+        return [a.replace('""', '"') or b or c for a, b, c in self._cell.findall(row + self.separator)]
+
+    def unquoted(self, column: pa.Array) -> pa.Array:
+        quote = self.loose_quote
+        return pc.replace_substring_regex(column, rf"^ *{quote}(.*){quote} *$", r"\1") if quote else column
 
 
-def _runaway_quote(batch: pa.RecordBatch, separator: str) -> int | None:
-    """The first row with a quoted cell that has swallowed the rows after it."""
-    for column in batch.columns:
-        data = column.buffers()[2].to_pybytes()
-        if b"\n" in data or b"\r" in data:
-            broken = mask(pc.match_substring_regex(column, r"[\r\n]"))
-            rows = broken & mask(
-                pc.greater_equal(pc.count_substring(column, separator), batch.num_columns - 1)
-            )
-            if rows.any():
-                return int(rows.argmax())
-    return None
+class _OddRows:
+    """Arrow parses the rows that are as wide as the header. The others come here, one by one."""
 
+    def __init__(
+        self, dialect: _Dialect, head: list[list[str]], header: int, start: int, positions: Sequence[int]
+    ) -> None:
+        self.dialect, self.start, self.positions = dialect, start, positions
+        self.width = len(head[header])
+        self.named = max(at for at, name in enumerate(head[header]) if name.strip()) + 1
+        self.usual = mode([len(row) for row in head[start : start + 50] if len(row) >= self.width] or [0])
+        self.skipped: list[int] = []
+        self.cells: dict[int, list[str | None]] = {}
+        self.faults: dict[int, tuple[str, str]] = {}
+        self.runaways: list[int] = []  # rows with a quote that has swallowed the rows after it
 
-def _unclosed(row: int) -> InputError:
-    return InputError(f"row {row} opens a quote that takes in the rows after it. Close or delete that quote.")
-
-
-def _blocks(text: _Text, header: int, start: int, positions: Sequence[int]) -> Iterator[Block]:
-    """Arrow parses the rows that are as wide as the header. The others come to `set_aside`, one by one."""
-    width = len(text.head[header])
-    named = max(at for at, name in enumerate(text.head[header]) if name.strip()) + 1
-    usual = mode([len(row) for row in text.head[start : start + 50] if len(row) >= width] or [width])
-    split = _splitter(text.separator, text.quote)
-    aside: list[int] = []
-    mended: dict[int, list[str | None]] = {}
-    faults: dict[int, tuple[str, str]] = {}
-    runaways: list[int] = []
-
-    def set_aside(row: arrow_csv.InvalidRow) -> str:
-        aside.append(row.number)
-        cells = split(row.text)
-        if row.number <= start or not "".join(cells).strip() or re.match(r"\s*(#\s|#$|```)", row.text):
-            return "skip"
-        if re.search(r"[\r\n]", row.text) and row.text.count(text.separator) >= 2 * (width - 1):
-            runaways.append(row.number)
-        # A cell too many or too few moves figures under the wrong headers, unless every row is like that.
-        short = len(cells) < named and not text.short_rows
-        long = len(cells) > width and (len(cells) != usual or "".join(cells[width:]).strip())
-        if short or long:
-            faults[row.number] = row.text, f"the row has {len(cells)} cells, but the header has {named}"
-        sound = [] if long or (short and len(cells) > 1) else cells
-        mended[row.number] = [sound[at] or None if at < len(sound) else None for at in positions]
+    def __call__(self, row: arrow_csv.InvalidRow) -> str:
+        self.skipped.append(row.number)
+        self.add(row.number, row.text)
         return "skip"
 
-    def numbered(count: int) -> np.ndarray:
-        return np.delete(np.arange(1, count + len(aside) + 1), np.array(aside, int) - 1)
+    def add(self, number: int, text: str) -> None:
+        cells = self.dialect.split(text)
+        if number <= self.start or not "".join(cells).strip() or _COMMENT.match(text):
+            return
+        if ("\n" in text or "\r" in text) and text.count(self.dialect.separator) >= 2 * (self.width - 1):
+            self.runaways.append(number)
+        # A cell too many or too few moves figures under the wrong headers, unless every row is like that.
+        short = len(cells) < self.named and not self.dialect.short_rows
+        long = len(cells) > self.width and (len(cells) != self.usual or "".join(cells[self.width :]).strip())
+        if short or long:
+            self.faults[number] = text, f"the header has {self.named} cells, but this row has {len(cells)}"
+            del cells[1:]
+        self.cells[number] = [cells[at] or None if at < len(cells) else None for at in self.positions]
 
-    names = [str(at) for at in range(width)]
-    reader = arrow_csv.open_csv(
-        text.path,
+    def numbers(self, count: int) -> Rows:
+        """The numbers of the first `count` rows that Arrow parsed."""
+        return np.delete(np.arange(1, count + len(self.skipped) + 1), np.array(self.skipped, int) - 1)
+
+    def misquoted(self, batch: pa.RecordBatch, first: int) -> Rows:
+        """Take over the rows that are as wide as the header only by an accident of quoting."""
+        separator, quote = self.dialect.separator, self.dialect.loose_quote
+        runaway, cut = np.zeros((2, batch.num_rows), bool)
+        for column in batch.columns:
+            data = column.buffers()[2].to_pybytes()
+            if b"\n" in data or b"\r" in data:
+                whole_row = pc.greater_equal(pc.count_substring(column, separator), self.width - 1)
+                runaway |= mask(whole_row) & mask(pc.match_substring_regex(column, r"[\r\n]"))
+            if quote and quote.encode() in data:
+                cut |= mask(pc.match_substring_regex(column, rf"^ *{quote}(.*[^{quote} ])? *$"))
+        if runaway.any() or cut.any():
+            numbers = self.numbers(first + batch.num_rows)[first:]
+            self.runaways += numbers[runaway].tolist()
+            for number, row in zip(numbers[cut].tolist(), batch.filter(cut).to_pylist(), strict=True):
+                self.add(number, separator.join(cell or "" for cell in row.values()))
+        return np.flatnonzero(cut)
+
+
+def _open(path: Path, odd: _OddRows) -> arrow_csv.CSVStreamingReader:
+    names = [str(at) for at in range(odd.width)]
+    return arrow_csv.open_csv(
+        path,
         arrow_csv.ReadOptions(
             use_threads=False,  # rows have numbers only when parsed in order
             block_size=2 * ROW_BYTES,
             column_names=names,
-            encoding=text.encoding.replace("_", "-"),
+            encoding=odd.dialect.encoding.replace("_", "-"),
         ),
         arrow_csv.ParseOptions(
-            delimiter=text.separator,
-            quote_char=text.quote,
+            delimiter=odd.dialect.separator,
             newlines_in_values=True,
             ignore_empty_lines=False,
-            invalid_row_handler=set_aside,
+            invalid_row_handler=odd,
         ),
         arrow_csv.ConvertOptions(
             column_types=dict.fromkeys(names, pa.string()), null_values=[""], strings_can_be_null=True
         ),
     )
+
+
+def _blocks(
+    path: Path, dialect: _Dialect, head: list[list[str]], header: int, start: int, positions: Sequence[int]
+) -> Iterator[Block]:
+    odd = _OddRows(dialect, head, header, start, positions)
     chunks: dict[int, list[pa.Array]] = {at: [] for at in positions}
     kept, count = [np.empty(0, int)], 0
-    with reader:
+    with _open(path, odd) as reader:
         for batch in reader:
-            first, count = count, count + batch.num_rows
-            check_rows(count + len(aside))
-            if (runaway := _runaway_quote(batch, text.separator)) is not None:
-                runaways.append(numbered(count)[first + runaway])
-            filled = filled_rows(batch.num_rows, (Cells(batch[at]) for at in chain(positions, range(width))))
-            kept.append(np.arange(first, count) if filled is None else first + filled)
+            check_rows(count + batch.num_rows + len(odd.skipped))
+            keep = filled_rows(
+                batch.num_rows, (Cells(batch[at]) for at in chain(positions, range(odd.width)))
+            )
+            if len(misquoted := odd.misquoted(batch, count)):
+                keep = np.setdiff1d(keep, misquoted)
             for at in positions:
-                chunks[at].append(batch[at] if filled is None else batch[at].take(filled))
-    if runaways:
-        raise _unclosed(min(runaways))
-
-    rows = numbered(count)[np.concatenate(kept)]
+                chunks[at].append(
+                    dialect.unquoted(batch[at] if len(keep) == batch.num_rows else batch[at].take(keep))
+                )
+            kept.append(count + keep)
+            count += batch.num_rows
+    if odd.runaways:
+        raise InputError(
+            f"row {min(odd.runaways)} opens a quote that takes in the rows after it. Close or delete it."
+        )
+    rows = odd.numbers(count)[np.concatenate(kept)]
     above = int(np.searchsorted(rows, start, side="right"))
-    rows = np.concatenate([rows[above:], np.fromiter(mended, int)])
+    rows = np.concatenate([rows[above:], np.fromiter(odd.cells, int)])
+    order = np.argsort(rows) if odd.cells else slice(None)
     cells = {}
     for index, at in enumerate(positions):
-        extra = pa.array([row[index] for row in mended.values()], pa.string())
+        extra = pa.array([row[index] for row in odd.cells.values()], pa.string())
         column = pa.concat_arrays([*chunks.pop(at), extra])[above:]
-        cells[at] = Cells(pc.replace_substring_regex(column, _REQUOTED, r"\1") if text.requoted else column)
-    block = Block(rows, cells, faults)
-    yield block.take(np.argsort(rows)) if mended else block
+        cells[at] = Cells(column.take(order) if odd.cells else column)
+    yield Block(rows[order], cells, odd.faults)
 
 
 def text_grid(
@@ -171,27 +199,22 @@ def text_grid(
     check_limit(path.stat().st_size // MB, TEXT_BYTES // MB, "MB", "Split it, or save it as Parquet.")
     encoding = text_encoding(path)
     with path.open(encoding=encoding, newline="") as file:
-        top = file.read(MB // 4).removeprefix("\ufeff")
-    lines = list(islice(io.StringIO(top, newline=""), HEAD_ROWS))
+        top = file.read(_PIECE).removeprefix("\ufeff")
     if not top.strip():
         raise InputError("it is empty.")
     if top.count("\0") > len(top) // 10:
         raise InputError("it is not a table that can be read. Save it as CSV UTF-8 or as .xlsx.")
-    header = lines[find_header([re.split(f"[{SEPARATORS}]", line.replace('"', "")) for line in lines])]
-    separator = _separator(header)
+    lines = list(islice(io.StringIO(top, newline=""), HEAD_ROWS))
+    words = [re.split(f"[{SEPARATORS}]", line.replace('"', "")) for line in lines]
+    separator = _separator(lines[find_header(words)])
+    spaced = f'{separator} "' in top
     try:
-        head = list(csv.reader(lines, delimiter=separator, quotechar=quote))
+        head = list(csv.reader(lines, delimiter=separator, skipinitialspace=spaced))
     except csv.Error as error:
         raise InputError("a cell runs on for pages. Look for a quote that is never closed.") from error
     check_columns(max(map(len, head)))
-    requoted = any(re.match(r'\s*"', cell) for row in head for cell in row if '"' in cell)
-    split = _splitter(separator, quote)
-    if requoted:
-        head = [
-            split(separator.join(row)) if any(cell.startswith(' "') for cell in row) else row for row in head
-        ]
+    loose_quote = quote if quote != '"' or spaced else ""
     # An editor that trims trailing spaces trims the tabs of empty cells too.
-    text = _Text(path, encoding, separator, quote, short_rows or separator == "\t", head, requoted)
-    return Grid(
-        head, partial(_blocks, text), point_is_decimal=separator == ",", comma_groups=separator == ","
-    )
+    dialect = _Dialect(encoding, separator, loose_quote, short_rows or separator == "\t")
+    comma = separator == ","
+    return Grid(head, partial(_blocks, path, dialect, head), point_is_decimal=comma, comma_groups=comma)

@@ -39,6 +39,10 @@ class _Typed(NamedTuple):
         return np.array([rows[self.index].sum() for rows in only])
 
 
+def _no_number(unit: Unit) -> str:
+    return f"is not a number in {unit.label}" if unit.suffix else "is not a number"
+
+
 def _bare(cell: str, column: Column, unit: Unit) -> str:
     """The figure in an unusual cell, such as `1 200` or `5 ft`. Empty if the cell means a blank."""
     cell = " ".join(cell.translate(_PLAIN).split())
@@ -68,7 +72,7 @@ def _cast(text: pa.Array) -> Floats | None:
     return None
 
 
-def _read(typed: _Typed, comma: bool, mixed: bool) -> Parsed:
+def _read(typed: _Typed, unit: Unit, comma: bool, mixed: bool) -> Parsed:
     readable = typed.with_comma if comma else typed.with_point
     if mixed:
         readable = readable & ~_two_readings(typed)
@@ -77,7 +81,7 @@ def _read(typed: _Typed, comma: bool, mixed: bool) -> Parsed:
     other_mark = (typed.with_point | typed.with_comma) & ~readable
     no_number = ~(typed.with_point | typed.with_comma) & mask(pc.not_equal(typed.figures, ""))
     faults = [
-        (no_number[typed.index], "is not a number"),
+        (no_number[typed.index], _no_number(unit)),
         (other_mark[typed.index], "is unclear, as this column has both decimal points and decimal commas"),
     ]
     return Parsed(values[typed.index], faults)
@@ -118,7 +122,7 @@ def _read_text(block: Block, fields: Mapping[int, Field], grid: Grid) -> dict[in
             )
             if unsure:
                 _refuse_doubt(column, fields[at], block, unsure)
-        parsed[at] = _read(column, commas > points, votes[at].all())
+        parsed[at] = _read(column, fields[at].unit, commas > points, votes[at].all())
     return parsed
 
 
@@ -137,7 +141,7 @@ def _limits(values: Floats, column: Column, unit: Unit) -> list[tuple[Mask, str]
         return []
     finite = np.isfinite(values)
     return [
-        (np.isinf(values), "is not a number"),
+        (np.isinf(values), _no_number(unit)),
         (
             finite & (values < column.low),
             f"is below the limit of {limit(column.low)}" if column.low else "is negative",

@@ -35,9 +35,8 @@ def frame_grid(frame: pd.DataFrame) -> Grid:
         cells = {at: _cells(series[at]) for at in positions}
         block = Block(np.arange(1, len(frame) + 1), cells)
         filled = filled_rows(len(frame), chain(cells.values(), map(_cells, series)))
-        if start > 1:
-            filled = (block.rows - 1 if filled is None else filled)[1:]
-        yield block if filled is None else block.take(filled)
+        filled = filled[filled >= start - 1]
+        yield block if len(filled) == len(frame) else block.take(filled)
 
     return Grid([header, first], blocks)
 
@@ -49,9 +48,12 @@ def parquet_grid(path: Path, batch_rows: int | None) -> Grid:
     check_columns(len(names))
 
     def blocks(header: int, start: int, positions: Sequence[int]) -> Iterator[Block]:
+        positions = [at for at in positions if names.count(names[at]) == 1]
         wanted = [names[at] for at in positions]
-        # Without these two options Arrow holds a whole row group, or every one that it has read.
-        with parquet.ParquetFile(path, buffer_size=2**20, pre_buffer=False) as file:
+        # Without the first two options Arrow holds a whole row group, or every one that it has read.
+        with parquet.ParquetFile(
+            path, buffer_size=2**20, pre_buffer=False, page_checksum_verification=True
+        ) as file:
             if batch_rows is None:
                 check_rows(file.metadata.num_rows)
             done = 0

@@ -99,8 +99,8 @@ def object_cells(values: Iterable[Any]) -> Cells:
     return Cells(pa.array(text, STRING), stored if stored.null_count < len(stored) else None)
 
 
-def filled_rows(count: int, columns: Iterable[Cells]) -> Rows | None:
-    """The rows with something in any column, or None if that is all of them. Stops as soon as it knows."""
+def filled_rows(count: int, columns: Iterable[Cells]) -> Rows:
+    """The rows with something in any column. Stops as soon as it knows."""
     empty = np.arange(count)
     for cells in columns:
         text, numbers = cells if len(empty) == count else cells.take(empty)
@@ -109,5 +109,5 @@ def filled_rows(count: int, columns: Iterable[Cells]) -> Rows | None:
             blank = blank & ~mask(pc.not_equal(pc.utf8_trim_whitespace(text), ""))
         empty = empty[blank]
         if not len(empty):
-            return None
+            break
     return np.delete(np.arange(count), empty)

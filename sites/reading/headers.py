@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
 from functools import lru_cache
 from typing import NamedTuple
@@ -14,7 +14,7 @@ Columns = tuple[Column, ...]
 
 LONGEST_HEADER = 120
 _BRACKETED = re.compile(r"(.+?)\s*[(\[{]([^(\[{]*)[)\]}][\s*:.]*")
-_SYMBOL = re.compile(r"(,\s*\w{1,3}|\s*\(\w{1,3}\))\s*$")  # as in "Pier length, L"
+_WITH_SYMBOL = re.compile(r"(.+?)[, (]+(\w{1,3})\)?")
 _GAP = re.compile(r"[\s_,./:-]+|(?<=[a-z0-9])(?=[A-Z])")
 
 
@@ -40,6 +40,14 @@ def _names(columns: Columns) -> Mapping[str, Claim]:
     vague = {key(name): Claim(c, None, rank) for c in columns for rank, name in enumerate(c.fallbacks, 1)}
     aliases = {key(name): Claim(c) for c in columns for name in (*c.aliases, *c.joined)}
     return aliases | vague | {key(c.name): Claim(c) for c in columns}
+
+
+def _named(name: str, names: Mapping[str, Claim]) -> Claim | None:
+    """A known name, which its own symbol may follow: "Pier length, L", but not "Depth, max"."""
+    if key(name) in names or not (parts := _WITH_SYMBOL.fullmatch(name)):
+        return names.get(key(name))
+    found, symbol = names.get(key(parts[1])), names.get(key(parts[2]))
+    return found if found and symbol and found.column is symbol.column else None
 
 
 def _splits(header: str) -> Iterator[tuple[str, str]]:
@@ -76,20 +84,20 @@ def claim(header: str, columns: Columns) -> Claim | None:
     if found := names.get(key(header)):
         return found
     for name, rest in _splits(header):
-        found = names.get(key(name)) or names.get(key(_SYMBOL.sub("", name)))
+        found = _named(name, names)
         if found and found.column.numeric and (spelled := header_unit(rest, found.column.dimension)):
             return found._replace(unit=spelled)
-    if bracketed := _BRACKETED.fullmatch(header):  # as in "Nose (round or square)"
-        found = names.get(key(bracketed[1]))
-        if found and found.column.choices and not _dimensions(bracketed[2]):
-            return found
-    found = names.get(key(_SYMBOL.sub("", header)))
-    return found if found and not bracketed and not _dimensions(header.rpartition(",")[2]) else None
+        if found and found.column.choices and f"({rest})" in header and not _dimensions(rest):
+            return found  # as in "Nose (round or square)"
+    return _named(header, names)
 
 
-def claims(headers: Sequence[str], columns: Columns) -> dict[int, Claim]:
-    """The claims of a row of headers, by position. A vague name gives way to a firm one."""
+def claims(headers: Sequence[str], columns: Columns, chosen: Container[int] = ()) -> dict[int, Claim]:
+    """A row's claims by position. A vague name gives way to a firm one, or to one that the user has `chosen`."""
     found = {at: item for at, header in enumerate(headers) if (item := claim(header, columns))}
+    if "X" in headers or "x" in headers:  # then Y is a map coordinate, not a depth
+        found = {at: item for at, item in found.items() if headers[at] not in ("Y", "y")}
+    found = {at: item._replace(vagueness=0) if at in chosen else item for at, item in found.items()}
 
     def rank(item: Claim) -> int:
         return (

@@ -40,7 +40,8 @@ class Request:
 
     def claims(self, row: Sequence[str]) -> dict[int, Claim]:
         ours = {key(theirs): name for theirs, name in self.rename.items()}
-        return claims([tidy(ours.get(key(cell), cell) if ours else cell) for cell in row], self.columns)
+        chosen = {at: ours[key(cell)] for at, cell in enumerate(row) if ours and key(cell) in ours}
+        return claims([tidy(chosen.get(at, cell)) for at, cell in enumerate(row)], self.columns, chosen)
 
     def missing(self, found: Mapping[int, Claim]) -> list[list[Column]]:
         """Each requirement that is not met, as the columns that would meet it."""
@@ -151,7 +152,7 @@ def _check_repeats(headers: Sequence[str], found: Mapping[int, Claim]) -> None:
 
 
 def units_row(row: Sequence[str], columns: Mapping[int, Column]) -> dict[int, str] | None:
-    """The row's text under each numeric column, if it is a row of units: it names one, and holds no figure."""
+    """The row's text under each numeric column, if it is a row of units: one with a unit and no figure."""
     cells = {at: tidy(row[at]) for at, column in columns.items() if column.numeric and at < len(row)}
     cells = {at: cell for at, cell in cells.items() if cell.strip("()[]").casefold() not in NO_VALUE}
     measured = [at for at in cells if columns[at].dimension != "number"]

@@ -12,7 +12,7 @@ from .layout import Layout, Request, units_row
 
 _TOTAL = r"(?i)^\s*((grand |sub-? ?)?totals?|sum)\s*:?\s*$"
 _AVERAGE = r"(?i)^\s*(average|avg\.?|mean|median|maximum|minimum)\s*:?\s*$"
-_NOTE = r"(?i)^\s*([#*†]|(foot)?notes?\b|sources?\s*:)"
+_NOTE = r"(?i)^\s*([*†]|#\s|(foot)?notes?\b|sources?\s*:)"
 _LAST_ROWS = 20
 
 

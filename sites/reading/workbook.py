@@ -134,7 +134,7 @@ def workbook_grids(path: Path, sheet: str | None) -> list[Grid]:
         zipfile.BadZipFile,
         zlib.error,
         ElementTree.ParseError,
-        KeyError,
+        LookupError,
         EOFError,
         RuntimeError,
     ) as error:

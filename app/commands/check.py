@@ -1,0 +1,74 @@
+"""`scourcast check`: how an inventory is understood, without assessing it."""
+
+import argparse
+from pathlib import Path
+from typing import Any
+
+from ..options import add_json_option, add_table_options, table_options
+from ..terminal import print_json, print_table, say
+
+SHOWN_FAULTS = 30
+SHOWN_ROWS = 8
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("inventory", metavar="FILE", type=Path, help="a CSV, Excel or Parquet table of piers")
+    add_table_options(parser)
+    parser.add_argument(
+        "--method",
+        choices=["field", "published"],
+        default="field",
+        help="whose rules for gaps to apply (default field)",
+    )
+    add_json_option(parser)
+
+
+def _contents(column: dict[str, Any]) -> str:
+    if column["min"] is None or not column["values"]:
+        return ", ".join(word[:30] for word in column["examples"])
+    return f"{column['min']:g} to {column['max']:g}"
+
+
+def _rows(rows: Any, usable: int) -> str:
+    return (
+        "all"
+        if len(rows) == usable
+        else ", ".join(map(str, rows[:SHOWN_ROWS])) + ", ..." * (len(rows) > SHOWN_ROWS)
+    )
+
+
+def _print(found: dict[str, Any]) -> None:
+    print_table(
+        ["Header", "Read as", "Unit", "Values", "Range or examples"],
+        [(c["header"], c["name"], c["unit"], c["values"], _contents(c)) for c in found["columns"]],
+    )
+    if found["ignored"]:
+        say(f"\nIgnored: {', '.join(found['ignored'])}")
+    if faults := found["rejected"]:
+        say("\nRejected:")
+        print_table(
+            ["Row", "Column", "Value", "Reason"], [list(fault.values()) for fault in faults[:SHOWN_FAULTS]]
+        )
+        if len(faults) > SHOWN_FAULTS:
+            say(f"... and {len(faults) - SHOWN_FAULTS:,} more, which --json lists.")
+    if found["assumed"]:
+        say("\nAssumed:")
+        print_table(
+            ["Input", "Count", "Rows"],
+            [(name, len(rows), _rows(rows, found["usable_rows"])) for name, rows in found["assumed"].items()],
+        )
+    say(
+        "\nRows: {rows:,}. Usable: {usable_rows:,}. Rejected: {rejected_rows:,}. Piers: {piers:,}. Bridges: {bridges:,}.".format_map(
+            found
+        )
+    )
+
+
+def run(args: argparse.Namespace) -> int:
+    """The exit code is the one that `assess` would give."""
+    from ...sites.inventory import read_inventory
+    from ...sites.review import review
+
+    found = review(read_inventory(args.inventory, **table_options(args)), args.method)
+    (print_json if args.json else _print)(found)
+    return 1 if not found["usable_rows"] else 3 if found["rejected_rows"] else 0

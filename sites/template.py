@@ -1,0 +1,18 @@
+"""An inventory to fill in."""
+
+import pandas as pd
+
+from .inventory import INVENTORY_COLUMNS
+
+_NAMES = {"bridge_id": "Example (replace this row)", "pier_id": "1", "nose": "round", "pier_type": "single"}
+_FIGURES = {"attack_angle": 0, "return_period": 100, "d50": 1.8}
+_EXAMPLE = {
+    "us": {"width": 5, "length": 30, "velocity": 6, "depth": 10},
+    "si": {"width": 1.5, "length": 9, "velocity": 1.8, "depth": 3},
+}
+
+
+def template(system: str) -> pd.DataFrame:
+    """Every column of an inventory in "us" or "si" units, and one illustrative row."""
+    row = _NAMES | _FIGURES | _EXAMPLE[system]
+    return pd.DataFrame({column.header(system): [row.get(column.name)] for column in INVENTORY_COLUMNS})

@@ -1,0 +1,60 @@
+import json
+from pathlib import Path
+
+import openpyxl
+import pandas as pd
+import pytest
+
+from scourcast.app.inventory_file import write_inventory
+from scourcast.sites.bundled import FIELD_FILE
+
+
+@pytest.mark.parametrize(("name", "units"), [("piers.csv", "us"), ("piers.xlsx", "si")])
+def test_every_column_of_the_template_is_understood(scourcast, name, units):
+    assert scourcast("template", "-o", name, "--units", units).code == 0
+    run = scourcast("check", name, "--json")
+    found = json.loads(run.out)
+    assert (run.code, run.err) == (0, "")
+    assert (found["unit_system"], found["usable_rows"], found["ignored"], found["absent"]) == (
+        units,
+        1,
+        [],
+        [],
+    )
+
+
+def test_the_template_never_replaces_a_table(scourcast):
+    Path("inventory.csv").write_text("a week of typing")
+    assert scourcast("template").code == 1
+    assert Path("inventory.csv").read_text() == "a week of typing"
+    assert scourcast("template", "-o", "piers.doc").code == 2
+
+
+def test_names_stay_text_in_a_workbook(tmp_path):
+    write_inventory(pd.DataFrame({"bridge_id": ["=1+1", "007"]}), tmp_path / "piers.xlsx")
+    cells = openpyxl.load_workbook(tmp_path / "piers.xlsx").active["A"][1:]
+    assert [(cell.value, cell.data_type) for cell in cells] == [("=1+1", "s"), ("007", "s")]
+
+
+def test_check_shows_columns_rejections_and_assumptions(scourcast):
+    Path("piers.csv").write_text(
+        "Width (in),Speed,depth_ft,d50_mm,Inspector\n18,6,10,2,A\n24,7,10,,B\n24,-7,10,2,C\n"
+    )
+    words = ("check", "piers.csv", "--column", "Speed=velocity_fps")
+    run = scourcast(*words)
+    assert run.code == 3
+    assert all(text in run.out for text in ("18 to 24", "Ignored: Inspector", "velocity is negative"))
+    found = json.loads(scourcast(*words, "--json").out)
+    assert [fault["source_row"] for fault in found["rejected"]] == [4]
+    assert (found["assumed"]["d50"], found["assumed"]["nose"]) == ([3], [2, 3])
+
+
+def test_check_accounts_for_every_field_record(scourcast):
+    found = json.loads(scourcast("check", FIELD_FILE, "--json").out)
+    assert (found["rows"], found["rejected_rows"]) == (1402, 28)
+
+
+def test_check_with_nothing_usable(scourcast):
+    Path("piers.csv").write_text("width_m,velocity_mps,depth_m\n1,fast,3\n")
+    run = scourcast("check", "piers.csv")
+    assert run.code == 1 and "velocity is not a number" in run.out

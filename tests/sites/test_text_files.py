@@ -1,0 +1,167 @@
+import pandas as pd
+import pytest
+
+from scourcast.sites import InputError, read_inventory
+from scourcast.sites.columns import Column
+from scourcast.sites.reading import delimited, limits
+from scourcast.sites.tables import read_table
+
+HEADER = "bridge_id,pier_id,width_ft,velocity_fps,depth_ft,duration_min,notes\n"
+ROWS = "007,1,5.5,6,10,1200,\nRío Añil,2,4,7.25,12,,checked\n"
+CLEAN = HEADER + ROWS
+EUROPEAN = CLEAN.replace(",", ";").replace(".", ",")
+BARE = "bridge_id,pier_id,width,velocity,depth,duration,notes\n"
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(text, columns=None, **options):
+        path = tmp_path / "piers.csv"
+        path.write_bytes(text if isinstance(text, bytes) else text.encode())
+        return read_table(path, columns, **options) if columns else read_inventory(path, **options)
+
+    return read
+
+
+SAME = {
+    "byte-order mark": CLEAN.encode("utf-8-sig"),
+    "Windows text": CLEAN.replace("\n", "\r\n").encode("cp1252"),
+    "UTF-16 with tabs": CLEAN.replace(",", "\t").encode("utf-16"),
+    "old Mac line ends": CLEAN.replace("\n", "\r"),
+    "no last line end": CLEAN.rstrip(),
+    "decimal commas": EUROPEAN,
+    "thousands points": EUROPEAN.replace("1200", "1.200"),
+    "thousands spaces": EUROPEAN.replace("1200", "1\u00a0200,0"),
+    "thousands commas": CLEAN.replace("1200", '"1,200"'),
+    "quoted decimal commas": CLEAN.replace("5.5", '"5,5"').replace("7.25", '"7,25"'),
+    "commas in semicolon headers": EUROPEAN.replace("width_ft", "Pier width, b (ft)"),
+    "a semicolon in a comma header": CLEAN.replace("notes", '"notes; misc"'),
+    "titles": "Pier survey, 2024; draft\nDepth,all in feet\n\n" + CLEAN,
+    "comments": '# exported "today, by hand\n#\n' + HEADER + "# north span\n" + ROWS,
+    "Excel's separator line": "sep=;\n" + EUROPEAN,
+    "group names": "Site,,Pier,Flow,,,\n" + CLEAN,
+    "a row of units": BARE + ",,(ft),ft/s,[feet],min,\n" + ROWS,
+    "a header over two lines": CLEAN.replace("width_ft", '"Pier\nwidth (ft)"'),
+    "a note over two lines": CLEAN.replace("checked", '"checked,\ntwice"'),
+    "empty rows": HEADER + "\n  \n" + ROWS.replace("\n", "\n,,,,,,\n") + "\n\n",
+    "spaces": CLEAN.replace(",", " , "),
+    "spaces before quotes": CLEAN.replace(",", ", ").replace("checked", '"a, b"').replace(" 1,", ' "1",'),
+    "upper case": HEADER.upper() + ROWS,
+    "words for blank": CLEAN.replace("12,,", "12,N/A,"),
+    "a separator ending each row": HEADER + ROWS.replace("\n", ",\n"),
+    "a separator ending the header": HEADER.replace("\n", ",\n") + ROWS,
+    "trimmed tabs": CLEAN.replace(",", "\t").replace("\t\n", "\n"),
+    "the header again": HEADER + ROWS.replace("\n", "\n" + HEADER, 1),
+}
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("name", SAME)
+def test_a_file_as_people_save_it_gives_the_clean_result(read, name):
+    table = read(SAME[name])
+    assert table.problems.empty
+    expected = {
+        "bridge_id": ["007", "Río Añil"],
+        "pier_id": ["1", "2"],
+        "width": [1.6764, 1.2192],
+        "velocity": [1.8288, 2.2098],
+        "depth": [3.048, 3.6576],
+        "duration": [72000.0, None],
+    }
+    pd.testing.assert_frame_equal(
+        table.records.drop(columns="source_row"), pd.DataFrame(expected), check_exact=True
+    )
+
+
+@pytest.mark.parametrize(
+    "row", ["Total,,9.5,13.25,22,,", "Average,,4.75,6.6,11,,", "* surveyed,,,,,,", "Note: draft"]
+)
+def test_totals_and_footnotes_are_left_out_and_named(read, row):
+    with pytest.warns(UserWarning, match="row 4"):
+        table = read(CLEAN + row)
+    assert len(table.records) == 2 and table.problems.empty
+
+
+def test_a_pier_with_no_figures_is_kept_to_be_rejected(read):
+    assert read(CLEAN + "#12,,,,,,\n,,,,,,to survey\n").records["source_row"].tolist() == [2, 3, 4, 5]
+
+
+def test_rows_are_numbered_as_a_spreadsheet_shows_them(read):
+    table = read("Title\n\n" + HEADER + 'A,1,5,6,10,,"two\nlines"\n\nB,1,5\nC,1,-5,6,10,,\n')
+    assert table.records["source_row"].tolist() == [4, 6, 7]
+    assert table.problems["source_row"].tolist() == [6, 7]
+
+
+def test_row_numbers_and_accents_hold_far_into_a_file(read):
+    filler = f"A,1,5,6,10,,{'x' * 200}\n" * 12_000
+    table = read((HEADER + filler + "B,1\n" + filler + "\nRío,1,-5,6,10,,\n").encode("cp1252"))
+    assert table.problems["source_row"].tolist() == [12_002, 24_004]
+    assert table.records["bridge_id"].iloc[-1] == "Río"
+
+
+@pytest.mark.parametrize("row", ["A,1,5,5,6,10,60,", "A,5,6,10,60,", "A,1,5,6,1"])
+def test_a_row_with_a_cell_too_many_or_too_few_is_not_read(read, row):
+    table = read(CLEAN + row)
+    assert table.problems[["source_row", "value"]].to_numpy().tolist() == [[4, row]]
+    assert table.records.loc[2, ["width", "velocity", "depth"]].isna().all()
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("width_m;velocity_mps;depth_m\n1.234;2;3\n", r"row 2, column 'width_m': 1\.234 is ambiguous"),
+        ("width_m;velocity_mps;depth_m\n1,234;2;3\n", "1,234 is ambiguous"),
+        ("width_m;velocity_mps;depth_m\n1,234;2.5;3,5\n", "1,234 is ambiguous"),
+        (CLEAN + HEADER.replace("_ft", "_m") + ROWS, "row 4 starts a table with other headers"),
+        (CLEAN + ",,m,m/s,m,min,\n" + ROWS, "row 4 starts a table with other headers or units"),
+        (HEADER + ",,m,ft/s,ft,min,\n" + ROWS, "'width_ft' is in ft, but the row under the header says 'm'"),
+        (HEADER + 'A,1,5,6,10,,"see photo\n' + ROWS, "row 2 opens a quote"),
+        (HEADER + 'A,1,5,6,10,,"\nA,2,5,6,10,,"\n', "row 2 opens a quote"),
+        (CLEAN + '"A,1,5,6,10,,\n' + ROWS, "row 4 opens a quote"),
+        (CLEAN.replace("notes", "width_ft"), "columns 3 .* and 7 .* both give width"),
+        (ROWS, "no column gives"),
+        (HEADER, "no rows"),
+        ("", "empty"),
+        (bytes(range(256)) * 4, "Save it as CSV"),
+    ],
+)
+def test_what_is_unclear_is_refused_with_the_cause(read, text, message):
+    with pytest.raises(InputError, match=rf"piers\.csv.*{message}"):
+        read(text)
+
+
+def test_rdb(read):
+    columns = (Column("flow", "discharge", fixed={r"\d+_00060": "cfs"}, required=True),)
+    table = read(
+        "# USGS\n#\nagency_cd\t02_00060\t02_00060_cd\n5s\t14n\t10s\nUSGS\t1000\tP\nUSGS\tIce\tP\n", columns
+    )
+    assert table.records.loc[0].tolist() == [5, 28.3168]
+    assert table.problems["value"].tolist() == ["Ice"]
+
+
+def test_single_quotes_and_short_rows(read):
+    columns = (Column("name", required=True), Column("spans", "number"))
+    text = "name,spans,year\n'CREEK, NORTH',2,1990\n'O'BRIEN, UPPER',3,1990\n'JONES'',4,1990\n'SHORT',5\n'A, B',6\n"
+    table = read(text, columns, quote="'", short_rows=True)
+    assert table.records["name"].tolist() == ["CREEK, NORTH", "O'BRIEN, UPPER", "JONES'", "SHORT", "A, B"]
+    assert table.records["spans"].tolist() == [2, 3, 4, 5, 6]
+
+
+def test_limits(read, tmp_path, monkeypatch):
+    with pytest.raises(InputError, match="limit of 2,000 columns"):
+        read(HEADER.replace("notes", "x," * 2000) + ROWS)
+    with pytest.raises(InputError, match="limit of 1 MB"):
+        read(HEADER + ROWS * 2000 + "x" * 5 * limits.MB)
+    monkeypatch.setattr(limits, "ROWS", 100)
+    with pytest.raises(InputError, match="limit of 100 rows"):
+        read(HEADER + ROWS * 60)
+    monkeypatch.setattr(delimited, "TEXT_BYTES", limits.MB)
+    with pytest.raises(InputError, match="limit of 1 MB. Split"):
+        read(b"\n" * 2 * limits.MB)
+
+
+def test_a_path_that_is_no_file(tmp_path):
+    with pytest.raises(InputError, match="no such file"):
+        read_inventory(tmp_path / "absent.csv")
+    with pytest.raises(InputError, match="not a file"):
+        read_inventory(tmp_path)

@@ -1,0 +1,139 @@
+import zipfile
+from datetime import datetime
+
+import openpyxl
+import pandas as pd
+import pytest
+import xlsxwriter
+
+from scourcast.sites import InputError, field_records, lab_records, read_inventory
+from scourcast.sites.bundled import FIELD_FILE, LAB_FILE
+
+HEADER = ["bridge_id", "pier_id", "width_m", "velocity_mps", "depth_m"]
+TABLE = [HEADER, ["007", 7, 1, 2, 3]]
+USGS = {
+    "site": "Stream or\nSite Name",
+    "bridge_id": "Road",
+    "pier_id": "Pier ID",
+    "date": "Date",
+    "pier_type": "Pier\ntype",
+    "nose": "Pier nose\nshape",
+    "width_ft": "Nominal pier\nwidth, b\n(ft)",
+    "width_normal_ft": "Pier width\nnormal to\nflow, bn (ft)",
+    "length_ft": "Pier length,\nL (ft)",
+    "attack_angle_deg": "Flow angle of\nattack, θ\n(degrees)",
+    "velocity_fps": "Approach flow\nvelocity, Vo\n(ft/s)",
+    "depth_ft": "Approach flow\ndepth, yo (ft)",
+    "debris": "Debris\neffects",
+    "bed": "Bed material type\n(cohesive or\nnon-cohesive)",
+    "d50_mm": "D50\n(mm)",
+    "d84_mm": "D84\n(mm)",
+    "sigma_g": "\N{GREEK SMALL LETTER SIGMA}g",
+    "scour_ft": "Pier-scour\ndepth, ys (ft)",
+    "scour_accuracy_ft": "Accuracy of\nys (ft)",
+    "critical_velocity_fps": "Sediment critical\nvelocity, Vc (ft/s)",
+    "duration_min": "Duration of\nflow (minutes)",
+}
+
+
+@pytest.fixture
+def save(tmp_path):
+    def save(sheets, change=None):
+        book = openpyxl.Workbook()
+        book.remove(book.active)
+        for name, rows in sheets.items():
+            sheet = book.create_sheet(name)
+            for row in rows:
+                sheet.append(row)
+        if change:
+            change(sheet)
+        book.save(tmp_path / "piers.xlsx")
+        return tmp_path / "piers.xlsx"
+
+    return save
+
+
+def usgs_rows(path):
+    frame = pd.read_csv(path).filter(USGS)[::5].astype(object)
+    frame = frame.replace({"circular": "Cylindrical", "square": "Rectangular", "sharp": "Triangular"})
+    titles = [["Pier-scour database"], ["[ft, feet; --, no data]"]]
+    return [*titles, [USGS[name] for name in frame], *frame.fillna("--").to_numpy().tolist()]
+
+
+def test_the_usgs_workbook_reads_as_it_is(save):
+    glossary = [[header, "what it means"] for header in USGS.values()]
+    tables = {"Laboratory Data": usgs_rows(LAB_FILE), "Field Data": usgs_rows(FIELD_FILE)}
+    path = save({"Read me": [["About"]], "Terms": glossary, **tables, "References": []})
+    with pytest.warns(UserWarning, match="'Laboratory Data'.*'Field Data' is read"):
+        field = read_inventory(path).records
+    lab = read_inventory(path, sheet="laboratory data").records
+    assert field.at[0, "bridge_id"] == "Knik River at Old Glenn Highway near Palmer, AK, B001"
+    assert (field.at[0, "source_row"], len(field.columns), len(lab.columns)) == (4, 17, 9)
+    for records, bundled in ((field, field_records()), (lab, lab_records())):
+        names = records.columns.difference(["source_row", "bridge_id"])
+        pd.testing.assert_frame_equal(records[names], bundled.records[names][::5].reset_index(drop=True))
+
+
+def test_choosing_a_sheet(save):
+    assert len(read_inventory(save({"Notes": [["Depth", "in m"]], "Piers": TABLE})).records) == 1
+    hidden = save({"Piers": TABLE, "Old": TABLE * 2}, lambda sheet: setattr(sheet, "sheet_state", "hidden"))
+    assert len(read_inventory(hidden).records) == 1
+    path = save({"2023": TABLE, "2024": TABLE})
+    with pytest.raises(InputError, match=r"'2023', '2024'.*--sheet"):
+        read_inventory(path)
+    with pytest.raises(InputError, match="no sheet '2025'. Its sheets: 2023, 2024"):
+        read_inventory(path, sheet="2025")
+
+
+def test_merged_cells_hold_for_each_row_and_ids_stay_text(save):
+    rows = [[], *([None, *row] for row in [*TABLE, [None, 8, 1, None, 3]])]
+    path = save({"Piers": rows}, lambda sheet: (sheet.merge_cells("B3:B4"), sheet.merge_cells("E3:E4")))
+    assert read_inventory(path).records.to_numpy().tolist() == [
+        [3, "007", "7", 1, 2, 3],
+        [4, "007", "8", 1, 2, 3],
+    ]
+
+
+def test_a_header_merged_over_a_row_of_units(save):
+    rows = [["Bridge", "Pier", "Width", "Velocity", "Depth"], [None, None, "m", "m/s", "m"], TABLE[1]]
+    path = save({"Piers": rows}, lambda sheet: (sheet.merge_cells("A1:A2"), sheet.merge_cells("B1:B2")))
+    assert read_inventory(path).records.to_numpy().tolist() == [[3, "007", "7", 1, 2, 3]]
+
+
+def test_errors_dates_and_uncalculated_formulas_are_problems(save):
+    cells = ["#DIV/0!", "=1+1", datetime(2024, 5, 1), True, "#N/A"]
+    problems = read_inventory(save({"Piers": [HEADER, *(["A", 1, 1, 2, cell] for cell in cells)]})).problems
+    assert problems["source_row"].tolist() == [2, 3, 4, 5]
+    assert "recalculate" in problems.at[1, "reason"]
+
+
+def test_a_formulas_placeholder_zero_is_not_a_dry_pier(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "piers.xlsx") as book:
+        sheet = book.add_worksheet()
+        for at, row in enumerate([HEADER, ["A", 1, 1, "=1+1", 3], ["A", 2, 1, None, 3]]):
+            sheet.write_row(at, 0, row)
+        sheet.write_formula("D3", "=1+1", None, 2)
+    table = read_inventory(tmp_path / "piers.xlsx")
+    assert table.problems["source_row"].tolist() == [2]
+    assert table.records.at[1, "velocity"] == 2
+
+
+@pytest.mark.parametrize(("cell", "message"), [("XFD1048576", "2,000 columns"), ("ZZ1000000", "cells")])
+def test_a_far_stray_cell_is_refused_before_memory_runs_out(save, cell, message):
+    with pytest.raises(InputError, match=message):
+        read_inventory(save({"Piers": TABLE}, lambda sheet: sheet.__setitem__(cell, 1)))
+
+
+def test_an_over_compressed_workbook_is_refused(save):
+    path = save({"Piers": TABLE})
+    with zipfile.ZipFile(path, "a", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("xl/padding.xml", b" " * 30_000_000)
+    with pytest.raises(InputError, match="100 times its size"):
+        read_inventory(path)
+
+
+def test_a_cut_off_workbook_is_refused(save):
+    path = save({"Piers": TABLE})
+    path.write_bytes(path.read_bytes()[:2000])
+    with pytest.raises(InputError, match="damaged"):
+        read_inventory(path)
