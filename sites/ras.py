@@ -25,6 +25,7 @@ _RESULTS = {  # by profile and cross section
     "Additional Variables/Velocity Channel": "velocity",
     "Flow": "discharge",
 }
+_STRUCTURES = ("Attributes", "Pier Attributes", "Pier Data", "Profile Data", "Table Info")
 _RETURN_PERIOD = re.compile(r"(\d+)[ _-]?(?:yr|year)s?(?: flood)?", re.IGNORECASE)
 
 
@@ -89,7 +90,7 @@ def _channel_bed(sections: h5py.Group, at: int) -> float:
     return float(elevation[(station >= banks["Left Bank"]) & (station <= banks["Right Bank"])].min())
 
 
-def _points(data: h5py.Dataset, row: np.void, name: str) -> Floats:
+def _points(data: np.ndarray, row: np.void, name: str) -> Floats:
     start = row[f"{name} (Index)"]
     return data[start : start + row[f"{name} (Count)"]].astype(float)
 
@@ -103,9 +104,11 @@ def _wetted_width(outline: Floats, flow: _Flow) -> float:
     return float(np.max([*ends, *width[(elevation > flow.bed) & (elevation < flow.surface)]]))
 
 
-def _bridge_records(structures: h5py.Group, at: int, flows: list[_Flow]) -> Iterator[dict[str, Any]]:
+def _bridge_records(
+    structures: dict[str, np.ndarray], at: int, flows: list[_Flow]
+) -> Iterator[dict[str, Any]]:
     bridge = structures["Attributes"][at]
-    piers = structures["Pier Attributes"][:]
+    piers = structures["Pier Attributes"]
     name = _text(bridge["Groupname"])
     skew = float(np.nan_to_num(bridge["Pier Skew"]))  # 0 unless it was entered, so 0 says nothing
     low_chord = _points(structures["Profile Data"], structures["Table Info"][at], "US BR Lid Profile")[:, 1]
@@ -138,13 +141,14 @@ def _bridge_records(structures: h5py.Group, at: int, flows: list[_Flow]) -> Iter
 
 
 def _records(plan: h5py.File, system: str) -> Iterator[dict[str, Any]]:
-    structures, sections = plan["Geometry/Structures"], plan["Geometry/Cross Sections"]
+    structures = {name: plan[f"Geometry/Structures/{name}"][:] for name in _STRUCTURES}
+    sections = plan["Geometry/Cross Sections"]
     drawn = _sections(sections["Attributes"][:], "RS")
     computed = _sections(plan[f"{_OUTPUT}/Geometry Info/Cross Section Attributes"][:], "Station")
     profiles = [_text(name) for name in plan[f"{_PROFILES}/Profile Names"]]
     results = np.stack([_result(plan, name, system) for name in _RESULTS], axis=-1)
     with_piers = set(structures["Pier Attributes"]["Structure ID"])
-    for at, bridge in enumerate(structures["Attributes"][:]):
+    for at, bridge in enumerate(structures["Attributes"]):
         upstream = tuple(_text(bridge[f"US {name}"]) for name in ("River", "Reach", "RS"))
         if at in with_piers and upstream in computed:
             bed = _channel_bed(sections, drawn[upstream])

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import mode
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -25,7 +25,7 @@ from .reading.strays import without_strays
 from .reading.words import Parsed, explain, parse_choices, parse_text
 from .units import Unit
 
-Source = str | os.PathLike[str] | pd.DataFrame
+Source: TypeAlias = str | os.PathLike[str] | pd.DataFrame
 
 LONGEST_VALUE = 200  # characters of a bad cell that are quoted
 _PROBLEM = {"source_row": "int64", "column": "str", "value": "str", "reason": "str"}

@@ -6,7 +6,7 @@ from .inventory import INVENTORY_COLUMNS
 
 _NAMES = {"bridge_id": "Example (replace this row)", "pier_id": "1", "nose": "round", "pier_type": "single"}
 _FIGURES = {"attack_angle": 0, "return_period": 100, "d50": 1.8}
-_EXAMPLE = {
+_EXAMPLE: dict[str, dict[str, float]] = {
     "us": {"width": 5, "length": 30, "velocity": 6, "depth": 10},
     "si": {"width": 1.5, "length": 9, "velocity": 1.8, "depth": 3},
 }

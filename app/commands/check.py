@@ -57,11 +57,8 @@ def _print(found: dict[str, Any]) -> None:
             ["Input", "Count", "Rows"],
             [(name, len(rows), _rows(rows, found["usable_rows"])) for name, rows in found["assumed"].items()],
         )
-    say(
-        "\nRows: {rows:,}. Usable: {usable_rows:,}. Rejected: {rejected_rows:,}. Piers: {piers:,}. Bridges: {bridges:,}.".format_map(
-            found
-        )
-    )
+    counts = ("rows", "usable_rows", "rejected_rows", "piers", "bridges")
+    say("\n" + " ".join(f"{name.replace('_', ' ').capitalize()}: {found[name]:,}." for name in counts))
 
 
 def run(args: argparse.Namespace) -> int:

@@ -27,7 +27,7 @@ def run(args: argparse.Namespace) -> int:
     if args.output.is_file() and args.output.stat().st_size:
         raise InputError(f"{args.output} exists, and may be filled in already. Choose another name with -o.")
     write_inventory(template(args.units), args.output)
-    needs = {True: "yes", False: ""}
+    needs: dict[bool | str, str] = {True: "yes", False: ""}
     print_table(
         ["Column", "Required", "Meaning"],
         [

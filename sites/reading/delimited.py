@@ -22,6 +22,8 @@ from .limits import MB, ROW_BYTES, TEXT_BYTES, check_columns, check_limit, check
 
 SEPARATORS = "\t;|,"  # a comma comes last, since it also stands inside headers
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # cp1252 comes last, since nearly any bytes spell something in it
+# Arrow takes "utf8" on trust. Under any other name, Python's codec checks the text first.
+_ARROW_CODECS = {"ascii": "utf8", "utf_8": "utf-8-sig"}
 HEAD_ROWS = 2000
 _PIECE = MB // 4
 _COMMENT = re.compile(r"\s*(#\s|#$|```)")
@@ -38,7 +40,9 @@ def _pieces(path: Path) -> Iterator[bytes]:
 
 def text_encoding(path: Path) -> str:
     """The file's encoding, judged on the first part of it that is not plain ASCII."""
-    telling = next((piece for piece in _pieces(path) if not piece.isascii()), b"")
+    telling = next((piece for piece in _pieces(path) if not piece.isascii()), None)
+    if telling is None:
+        return "ascii"
     matches = from_bytes(telling, cp_isolation=ENCODINGS, threshold=np.inf, preemptive_behaviour=False)
     if not matches:
         raise InputError("it is not UTF-8, UTF-16 or Windows text. Save it as CSV UTF-8 or as .xlsx.")
@@ -142,7 +146,7 @@ def _open(path: Path, odd: _OddRows) -> arrow_csv.CSVStreamingReader:
             use_threads=False,  # rows have numbers only when parsed in order
             block_size=2 * ROW_BYTES,
             column_names=names,
-            encoding=odd.dialect.encoding.replace("_", "-"),
+            encoding=_ARROW_CODECS.get(odd.dialect.encoding, odd.dialect.encoding),
         ),
         arrow_csv.ParseOptions(
             delimiter=odd.dialect.separator,

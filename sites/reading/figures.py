@@ -29,14 +29,14 @@ class _Typed(NamedTuple):
     """A column's distinct cells, and whether each can be read with a decimal point or a decimal comma."""
 
     figures: pa.Array
-    index: np.ndarray
+    of_row: np.ndarray  # which of the figures each row holds
     with_point: Mask
     with_comma: Mask
 
     def votes(self) -> np.ndarray:
         """How many rows can only be read with a point, and how many only with a comma."""
         only = (self.with_point & ~self.with_comma, self.with_comma & ~self.with_point)
-        return np.array([rows[self.index].sum() for rows in only])
+        return np.array([rows[self.of_row].sum() for rows in only])
 
 
 def _no_number(unit: Unit) -> str:
@@ -81,10 +81,10 @@ def _read(typed: _Typed, unit: Unit, comma: bool, mixed: bool) -> Parsed:
     other_mark = (typed.with_point | typed.with_comma) & ~readable
     no_number = ~(typed.with_point | typed.with_comma) & mask(pc.not_equal(typed.figures, ""))
     faults = [
-        (no_number[typed.index], _no_number(unit)),
-        (other_mark[typed.index], "is unclear, as this column has both decimal points and decimal commas"),
+        (no_number[typed.of_row], _no_number(unit)),
+        (other_mark[typed.of_row], "is unclear, as this column has both decimal points and decimal commas"),
     ]
-    return Parsed(values[typed.index], faults)
+    return Parsed(values[typed.of_row], faults)
 
 
 def _two_readings(typed: _Typed) -> Mask:
@@ -95,8 +95,8 @@ def _refuse_doubt(typed: _Typed, field: Field, block: Block, marks: str) -> None
     """Stop at a figure such as 1,234 whose mark, one of `marks`, could be either kind."""
     doubtful = _two_readings(typed) & mask(pc.match_substring_regex(typed.figures, f"[{marks}]"))
     if doubtful.any():
-        row = doubtful[typed.index].argmax()
-        figure = typed.figures[typed.index[row]].as_py()
+        row = doubtful[typed.of_row].argmax()
+        figure = typed.figures[typed.of_row[row]].as_py()
         raise InputError(
             f"row {block.rows[row]}, column {field.header!r}: {figure} is ambiguous, as nothing else shows "
             f"the decimal mark. Write it as {re.sub('[.,]', '', figure)} or as {figure}0."
@@ -122,7 +122,7 @@ def _read_text(block: Block, fields: Mapping[int, Field], grid: Grid) -> dict[in
             )
             if unsure:
                 _refuse_doubt(column, fields[at], block, unsure)
-        parsed[at] = _read(column, fields[at].unit, commas > points, votes[at].all())
+        parsed[at] = _read(column, fields[at].unit, commas > points, bool(votes[at].all()))
     return parsed
 
 

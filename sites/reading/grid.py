@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from numbers import Real
+from decimal import Decimal
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 Rows = NDArray[np.int64]
 Mask = NDArray[np.bool_]
+_REAL = (int, np.integer, np.floating, Decimal)
 STRING = pa.large_string()  # what pandas holds text in
 
 
@@ -85,13 +86,18 @@ def arrow_cells(values: pa.Array | pa.ChunkedArray) -> Cells:
     return Cells(text=values.cast(STRING))
 
 
+def _fits(number: Any) -> bool:
+    """Whether a float holds it. A longer id keeps its digits as text."""
+    return number == number and abs(number) < 2**53
+
+
 def object_cells(values: Iterable[Any]) -> Cells:
     """A column of Python values of any types."""
     text: list[str | None] = []
     numbers: list[float | None] = []
     for value in values:
         kind = type(value)
-        number = kind is float or (kind not in (str, bool) and isinstance(value, Real) and abs(value) < 2**53)
+        number = kind is float or (kind is not bool and isinstance(value, _REAL) and _fits(value))
         blank = kind is not str and (value is None or (pd.api.types.is_scalar(value) and pd.isna(value)))
         numbers.append(float(value) if number else None)
         text.append(None if number or blank else str(value))

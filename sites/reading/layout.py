@@ -114,6 +114,10 @@ def _check_absent(found: Mapping[int, Claim], ignored: Sequence[str], request: R
         name: miss for name in ignored if key(name) not in dismissed and (miss := near_miss(name, absent))
     }
     missing = request.missing(found)
+    if missing and not found and len(ignored) == 1:
+        raise InputError(
+            f"it has one column, {_quoted(ignored)}. Separate columns with commas, semicolons or tabs."
+        )
     if missing:
         wanted = "; ".join(" or ".join(column.name for column in group) for group in missing)
         hints = [
@@ -161,15 +165,26 @@ def units_row(row: Sequence[str], columns: Mapping[int, Column]) -> dict[int, st
     return cells if any(header_unit(cells[at], columns[at].dimension) for at in measured) else None
 
 
-def _unit(header: str, item: Claim, below: str, request: Request) -> Unit | None:
+def _stated_units(head: Head, header: int, columns: Mapping[int, Column]) -> tuple[int, Mapping[int, str]]:
+    """Where the records start, and the cells of a row of units under the header or just over it."""
+    if below := next((at for at in range(header + 1, len(head)) if "".join(head[at]).strip()), None):
+        row = [cell.strip() for cell in head[below]]
+        if len(row) > 1 and all(map(_RDB_FORMAT.fullmatch, filter(None, row))):
+            return below + 1, {}
+        if stated := units_row(row, columns):
+            return below + 1, stated
+    return header + 1, (units_row(head[header - 1], columns) if header else None) or {}
+
+
+def _unit(header: str, item: Claim, cell: str, request: Request) -> Unit | None:
     column, unit = item.column, item.unit
     if not column.numeric or column.dimension == "number":
         return UNITS["number"][0]
-    if below:
-        stated = header_unit(below, column.dimension)
+    if cell:
+        stated = header_unit(cell, column.dimension)
         if stated is None or unit not in (None, stated):
             known = unit.label if unit else " or ".join(item.label for item in UNITS[column.dimension])
-            raise InputError(f"column {header!r} is in {known}, but the row under the header says {below!r}.")
+            raise InputError(f"column {header!r} is in {known}, but the row of units says {cell!r}.")
         return stated
     if unit is None and any(key(header) == key(theirs) for theirs in request.rename):
         unit = named_unit(header, column.dimension)
@@ -214,15 +229,11 @@ def find_layout(head: Head, request: Request) -> Layout:
         raise InputError(f"none of its headers is known: {_quoted(ignored)}.")
     _check_repeats(headers, found)
 
-    below = next((at for at in range(header + 1, len(head)) if "".join(head[at]).strip()), None)
-    row = [] if below is None else [cell.strip() for cell in head[below]]
-    rdb = len(row) > 1 and all(map(_RDB_FORMAT.fullmatch, filter(None, row)))
-    stated = None if rdb else units_row(row, {at: item.column for at, item in found.items()})
-    units = {at: _unit(headers[at], item, (stated or {}).get(at, ""), request) for at, item in found.items()}
+    start, stated = _stated_units(head, header, {at: item.column for at, item in found.items()})
+    units = {at: _unit(headers[at], item, stated.get(at, ""), request) for at, item in found.items()}
     if bare := {headers[at]: found[at].column for at, unit in units.items() if unit is None}:
         _refuse_bare(bare)
     fields = {
         at: Field(found[at].column, headers[at], unit, joined.get(at)) for at, unit in units.items() if unit
     }
-    start = below + 1 if below and (rdb or stated) else header + 1
     return Layout(header, start, fields, tuple(dict.fromkeys(ignored)))

@@ -11,7 +11,7 @@ from .headers import claim, header_unit, key, tidy
 from .layout import Layout, Request, units_row
 
 _TOTAL = r"(?i)^\s*((grand |sub-? ?)?totals?|sum)\s*:?\s*$"
-_AVERAGE = r"(?i)^\s*(average|avg\.?|mean|median|maximum|minimum)\s*:?\s*$"
+_AVERAGE = r"(?i)^\s*(average|avg\.?|mean|maximum|minimum)\s*:?\s*$"
 _NOTE = r"(?i)^\s*([*†]|#\s|(foot)?notes?\b|sources?\s*:)"
 _LAST_ROWS = 20
 
@@ -34,7 +34,7 @@ def _repeated_headers(block: Block, layout: Layout, request: Request) -> list[in
         for word in words.to_pylist()
     ]
     repeats: list[int] = []
-    for index in np.flatnonzero(mask(pc.is_in(text, words.filter(telling)))) if any(telling) else ():
+    for index in np.flatnonzero(mask(pc.is_in(text, words.filter(telling)))).tolist() if any(telling) else ():
         row = _row(block, index)
         if stated := units_row(row, columns):
             same = all(
@@ -55,17 +55,20 @@ def _repeated_headers(block: Block, layout: Layout, request: Request) -> list[in
 
 def _summaries(block: Block, layout: Layout) -> Rows:
     """Totals anywhere, and averages and footnotes at the foot, known by the word in the first column."""
-    first_text = min((at for at, field in layout.fields.items() if not field.column.numeric), default=0)
+    worded = [at for at, field in layout.fields.items() if not field.column.numeric]
     found = np.zeros(len(block.rows), bool)
-    for at in {0, first_text}:
-        if at in block.cells and (text := block.cells[at].text) is not None:
-            found |= mask(pc.match_substring_regex(text, _TOTAL))
-            foot = text[-_LAST_ROWS:]
-            # In a column that is ignored, "mean" may well name a flow case.
-            average = mask(pc.match_substring_regex(foot, _AVERAGE)) & (at in layout.fields)
-            note = mask(pc.match_substring_regex(foot, _NOTE))
-            for index in np.flatnonzero(average | note) + len(text) - len(foot):
-                found[index] |= average[index - len(text)] or sum(map(bool, _row(block, index))) == 1
+    for at in {0, *worded[:1]}:
+        if at not in block.cells or (text := block.cells[at].text) is None:
+            continue
+        found |= mask(pc.match_substring_regex(text, _TOTAL))
+        foot = text[-_LAST_ROWS:]
+        average, note = (mask(pc.match_substring_regex(foot, words)) for words in (_AVERAGE, _NOTE))
+        for index in np.flatnonzero(average | note).tolist():
+            row = _row(block, len(text) - len(foot) + index)
+            row[at] = ""
+            # "Mean" may also name a flow case, but then the row names its pier as well.
+            unnamed = (worded or at in layout.fields) and not any(row[other] for other in worded)
+            found[index - len(foot)] |= bool(unnamed) if average[index] else not any(row)
     return np.flatnonzero(found)
 
 

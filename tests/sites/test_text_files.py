@@ -41,6 +41,7 @@ SAME = {
     "Excel's separator line": "sep=;\n" + EUROPEAN,
     "group names": "Site,,Pier,Flow,,,\n" + CLEAN,
     "a row of units": BARE + ",,(ft),ft/s,[feet],min,\n" + ROWS,
+    "units over the header": ",,ft,ft/s,ft,min,\n" + BARE + ROWS,
     "a header over two lines": CLEAN.replace("width_ft", '"Pier\nwidth (ft)"'),
     "a note over two lines": CLEAN.replace("checked", '"checked,\ntwice"'),
     "empty rows": HEADER + "\n  \n" + ROWS.replace("\n", "\n,,,,,,\n") + "\n\n",
@@ -82,6 +83,10 @@ def test_totals_and_footnotes_are_left_out_and_named(read, row):
     assert len(table.records) == 2 and table.problems.empty
 
 
+def test_a_flow_case_named_mean_is_not_an_average(read):
+    assert len(read("case," + HEADER + "Mean,A,1,5,6,10,,\n").records) == 1
+
+
 def test_a_pier_with_no_figures_is_kept_to_be_rejected(read):
     assert read(CLEAN + "#12,,,,,,\n,,,,,,to survey\n").records["source_row"].tolist() == [2, 3, 4, 5]
 
@@ -114,12 +119,13 @@ def test_a_row_with_a_cell_too_many_or_too_few_is_not_read(read, row):
         ("width_m;velocity_mps;depth_m\n1,234;2.5;3,5\n", "1,234 is ambiguous"),
         (CLEAN + HEADER.replace("_ft", "_m") + ROWS, "row 4 starts a table with other headers"),
         (CLEAN + ",,m,m/s,m,min,\n" + ROWS, "row 4 starts a table with other headers or units"),
-        (HEADER + ",,m,ft/s,ft,min,\n" + ROWS, "'width_ft' is in ft, but the row under the header says 'm'"),
+        (HEADER + ",,m,ft/s,ft,min,\n" + ROWS, "'width_ft' is in ft, but the row of units says 'm'"),
         (HEADER + 'A,1,5,6,10,,"see photo\n' + ROWS, "row 2 opens a quote"),
         (HEADER + 'A,1,5,6,10,,"\nA,2,5,6,10,,"\n', "row 2 opens a quote"),
         (CLEAN + '"A,1,5,6,10,,\n' + ROWS, "row 4 opens a quote"),
         (CLEAN.replace("notes", "width_ft"), "columns 3 .* and 7 .* both give width"),
         (ROWS, "no column gives"),
+        ("width_ft velocity_fps depth_ft\n5 6 10\n", "one column"),
         (HEADER, "no rows"),
         ("", "empty"),
         (bytes(range(256)) * 4, "Save it as CSV"),
@@ -128,6 +134,11 @@ def test_a_row_with_a_cell_too_many_or_too_few_is_not_read(read, row):
 def test_what_is_unclear_is_refused_with_the_cause(read, text, message):
     with pytest.raises(InputError, match=rf"piers\.csv.*{message}"):
         read(text)
+
+
+def test_two_encodings_in_one_file(read):
+    with pytest.raises(InputError, match="two encodings"):
+        read((HEADER + ROWS * 10_000).encode() + "Río,1\n".encode("cp1252"))
 
 
 def test_rdb(read):
@@ -156,7 +167,7 @@ def test_limits(read, tmp_path, monkeypatch):
     with pytest.raises(InputError, match="limit of 100 rows"):
         read(HEADER + ROWS * 60)
     monkeypatch.setattr(delimited, "TEXT_BYTES", limits.MB)
-    with pytest.raises(InputError, match="limit of 1 MB. Split"):
+    with pytest.raises(InputError, match=r"limit of 1 MB\. Split"):
         read(b"\n" * 2 * limits.MB)
 
 

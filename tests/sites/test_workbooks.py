@@ -64,7 +64,7 @@ def test_the_usgs_workbook_reads_as_it_is(save):
     glossary = [[header, "what it means"] for header in USGS.values()]
     tables = {"Laboratory Data": usgs_rows(LAB_FILE), "Field Data": usgs_rows(FIELD_FILE)}
     path = save({"Read me": [["About"]], "Terms": glossary, **tables, "References": []})
-    with pytest.warns(UserWarning, match="'Laboratory Data'.*'Field Data' is read"):
+    with pytest.warns(UserWarning, match=r"'Laboratory Data'.*'Field Data' is read"):
         field = read_inventory(path).records
     lab = read_inventory(path, sheet="laboratory data").records
     assert field.at[0, "bridge_id"] == "Knik River at Old Glenn Highway near Palmer, AK, B001"
@@ -81,7 +81,7 @@ def test_choosing_a_sheet(save):
     path = save({"2023": TABLE, "2024": TABLE})
     with pytest.raises(InputError, match=r"'2023', '2024'.*--sheet"):
         read_inventory(path)
-    with pytest.raises(InputError, match="no sheet '2025'. Its sheets: 2023, 2024"):
+    with pytest.raises(InputError, match=r"no sheet '2025'\. Its sheets: 2023, 2024"):
         read_inventory(path, sheet="2025")
 
 
