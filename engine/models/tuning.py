@@ -1,6 +1,6 @@
 """Hyperparameter search: every tuner behind one interface and one budget of trials."""
 
-from collections.abc import Callable, Generator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,11 +9,10 @@ import numpy as np
 from ...sites.conditions import Floats
 from .metrics import rmse
 from .splits import Split, cross_predict
+from .swarms import Proposals, particle_swarm, red_fox, relativistic_swarm
 
 Parameters = dict[str, Any]
 Progress = Callable[[int, int], None] | None
-# A tuner yields batches of points in the unit cube, one a row, and is sent their losses.
-Proposals = Generator[Floats, Floats, None]
 
 
 @dataclass(frozen=True)
@@ -48,7 +47,36 @@ def _random(dimensions: int, trials: int, random: np.random.Generator) -> Propos
         yield random.random((8, dimensions))
 
 
-TUNERS: dict[str, Callable[[int, int, np.random.Generator], Proposals]] = {"random": _random}
+def _bayesian(dimensions: int, trials: int, random: np.random.Generator) -> Proposals:
+    """Optuna's tree-structured Parzen estimator, four trials at a time."""
+    import optuna
+
+    optuna.logging.set_verbosity(optuna.logging.ERROR)
+    sampler = optuna.samplers.TPESampler(
+        n_startup_trials=min(8, trials // 3), seed=int(random.integers(2**31))
+    )
+    study = optuna.create_study(sampler=sampler)
+    cube = {str(axis): optuna.distributions.FloatDistribution(0, 1) for axis in range(dimensions)}
+    while True:
+        asked = [study.ask(dict(cube)) for _ in range(4)]
+        losses = yield np.array([[trial.params[axis] for axis in cube] for trial in asked])
+        for trial, loss in zip(asked, losses, strict=True):
+            study.tell(trial, loss)
+
+
+@dataclass(frozen=True)
+class Tuner:
+    label: str
+    propose: Callable[[int, int, np.random.Generator], Proposals]  # (dimensions, trials, random)
+
+
+TUNERS = {
+    "random": Tuner("random search", _random),
+    "bayesian": Tuner("Bayesian search", _bayesian),
+    "pso": Tuner("particle swarm", particle_swarm),
+    "rfo": Tuner("red fox", red_fox),
+    "rpso": Tuner("relativistic swarm", relativistic_swarm),
+}
 
 
 def minimize(
@@ -64,7 +92,7 @@ def minimize(
     """Call `loss` exactly `trials` times. The result depends on the seed, never on the number of workers."""
     from joblib import Parallel, delayed
 
-    proposals = TUNERS[tuner](len(space), trials, np.random.default_rng(seed))
+    proposals = TUNERS[tuner].propose(len(space), trials, np.random.default_rng(seed))
     points = next(proposals)
     tried: list[Parameters] = []
     losses: list[float] = []

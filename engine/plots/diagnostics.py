@@ -8,7 +8,8 @@ from matplotlib.figure import Figure
 
 from ...sites.conditions import Floats
 from ..models.metrics import RELIABLE, r2, rmse
-from .style import BLUE, GREY, INK, new_figure, styled, with_unit
+from .palette import BLUE, GREY, INK
+from .style import new_figure, styled, with_unit
 
 _ACROSS = 3
 _DOTS: dict[str, Any] = {"s": 12, "alpha": 0.55, "color": BLUE, "linewidths": 0}

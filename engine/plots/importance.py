@@ -7,7 +7,8 @@ from matplotlib.figure import Figure
 
 from ...sites.conditions import Floats
 from ..models.metrics import correlation
-from .style import BLUE, INK, ORANGE, new_figure, plain_log_ticks, styled, with_unit
+from .palette import BLUE, INK, ORANGE
+from .style import new_figure, plain_log_ticks, styled, with_unit
 
 
 @styled
