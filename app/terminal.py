@@ -39,7 +39,7 @@ def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]], *, dig
             return "-"
         return f"{value:,.{digits}f}" if isinstance(value, float) else _printable(value)
 
-    body = [[_plain(value) for value in row] for row in rows]
+    body = [[plain(value) for value in row] for row in rows]
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for at, header in enumerate(headers):
         numeric = any(isinstance(row[at], int | float) for row in body)
@@ -49,19 +49,19 @@ def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]], *, dig
     Console(width=None if sys.stdout.isatty() else 200).print(table)
 
 
-def _plain(value: Any) -> Any:
+def plain(value: Any) -> Any:
     if hasattr(value, "tolist"):
         value = value.tolist()
     if isinstance(value, Mapping):
-        return {str(key): _plain(item) for key, item in value.items()}
+        return {str(key): plain(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
-        return [_plain(item) for item in value]
+        return [plain(item) for item in value]
     return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
 def print_json(figures: Any) -> None:
     """Strict JSON: arrays become lists and NaN becomes null."""
-    print(json.dumps(_plain(figures), indent=2, default=str))
+    print(json.dumps(plain(figures), indent=2, default=str))
 
 
 @contextmanager
