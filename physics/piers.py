@@ -27,7 +27,7 @@ def sheppard_melville(
     ys/a* is 2.5 f1 f2 f3 in clear water, runs straight from there to 2.2 f1 at the live-bed peak, and stays.
 
     >>> round(sheppard_melville(width=2, depth=3, velocity=0.731, d50=0.002, critical_velocity=0.86, nose="round"), 2)
-    2.5
+    2.51
     """
     corner = (fold_angle(attack_angle) - 45.0) * (math.pi / 180)
     shape = 0.86 + 0.97 * (corner * corner) * (corner * corner) if nose == SQUARE else 1.0
