@@ -62,7 +62,7 @@ PIER_COLUMNS = (
         "angle",
         "angle between the flow and the pier's long axis",
         _names("angle of attack, flow angle of attack, flow angle"),
-        _names("angle, skew, skew angle, pier skew, theta, θ"),
+        _names("angle, attack, skew, skew angle, pier skew, theta, θ"),
         low=-180,
         high=180,
     ),

@@ -72,26 +72,31 @@ def _naming(source: object) -> Iterator[None]:
 
 def _choose_sheet(grids: Sequence[Grid], request: Request, usual: str | None) -> Grid:
     """The one sheet that has the required columns. With none, the nearest, to say what it lacks."""
-
-    def fit(grid: Grid) -> tuple[bool, bool, int]:
-        found = request.claims(grid.head[find_header(grid.head, request)]) if grid.head else {}
-        return bool(found) and not request.missing(found), bool(found) and not grid.hidden, len(found)
-
-    fits = [fit(grid) for grid in grids]
-    tables = {
-        grid.sheet: grid
-        for grid, item in zip(grids, fits, strict=True)
-        if item[0] and item[:2] == max(fits)[:2]
+    found = {
+        grid.sheet: request.claims(grid.head[find_header(grid.head, request)]) for grid in grids if grid.head
     }
-    if len(tables) < 2:
-        return grids[fits.index(max(fits))]
-    names = ", ".join(map(repr, tables))
-    if usual not in tables:
+    if not found:
+        raise InputError("it is empty.")
+    whole = {name for name, claims in found.items() if claims and not request.missing(claims)}
+    tables = [
+        grid.sheet
+        for grid in grids
+        if not grid.hidden and (grid.sheet in whole or len(found.get(grid.sheet, ())) > 2)
+    ]
+    rivals = [name for name in tables if name in whole]
+    if len(rivals) > 1 and usual not in tables:
+        names = ", ".join(map(repr, rivals))
         raise InputError(
-            f"several sheets hold such a table: {names}. Choose one, as in --sheet {next(iter(tables))!r}."
+            f"several sheets hold such a table: {names}. Choose one, as in --sheet {rivals[0]!r}."
         )
-    warnings.warn(f"Of the sheets {names}, {usual!r} is read. Choose another with --sheet.", stacklevel=1)
-    return tables[usual]
+    best = max(
+        found,
+        key=lambda name: (name == usual and name in tables, name in rivals, name in whole, len(found[name])),
+    )
+    if set(tables) - {best}:
+        names = ", ".join(map(repr, dict.fromkeys([*tables, best])))
+        warnings.warn(f"Of the sheets {names}, {best!r} is read. Choose another with --sheet.", stacklevel=1)
+    return next(grid for grid in grids if grid.sheet == best)
 
 
 def _signature(path: Path) -> bytes:

@@ -1,9 +1,14 @@
 """An inventory to fill in."""
 
+from collections.abc import Sequence
+
 import pandas as pd
 
-from .inventory import INVENTORY_COLUMNS
+from .columns import Column
+from .inventory import INVENTORY_COLUMNS, PIER_COLUMNS
 
+_FOR_A_MARGIN = ("foundation_depth", "degradation", "contraction_scour", "rock_depth", "discharge")
+USUAL_COLUMNS = (*PIER_COLUMNS, *(column for column in INVENTORY_COLUMNS if column.name in _FOR_A_MARGIN))
 _NAMES = {"bridge_id": "Example (replace this row)", "pier_id": "1", "nose": "round", "pier_type": "single"}
 _FIGURES = {"attack_angle": 0, "return_period": 100, "d50": 1.8}
 _EXAMPLE: dict[str, dict[str, float]] = {
@@ -12,7 +17,7 @@ _EXAMPLE: dict[str, dict[str, float]] = {
 }
 
 
-def template(system: str) -> pd.DataFrame:
-    """Every column of an inventory in "us" or "si" units, and one illustrative row."""
+def template(system: str, columns: Sequence[Column] = USUAL_COLUMNS) -> pd.DataFrame:
+    """The columns of an inventory in "us" or "si" units, and one illustrative row."""
     row = _NAMES | _FIGURES | _EXAMPLE[system]
-    return pd.DataFrame({column.header(system): [row.get(column.name)] for column in INVENTORY_COLUMNS})
+    return pd.DataFrame({column.header(system): [row.get(column.name)] for column in columns})

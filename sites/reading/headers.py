@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Container, Iterator, Mapping, Sequence
-from difflib import SequenceMatcher
+from difflib import SequenceMatcher, get_close_matches
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -13,6 +13,7 @@ from ..units import UNITS, Unit, find_unit
 Columns = tuple[Column, ...]
 
 LONGEST_HEADER = 120
+_ALIKE = 0.8  # the share of letters in common that makes a near miss
 _BRACKETED = re.compile(r"(.+?)\s*[(\[{]([^(\[{]*)[)\]}][\s*:.]*")
 _WITH_SYMBOL = re.compile(r"(.+?)[, (]+(\w{1,3})\)?")
 _GAP = re.compile(r"[\s_,./:-]+|(?<=[a-z0-9])(?=[A-Z])")
@@ -80,7 +81,7 @@ def claim(header: str, columns: Columns) -> Claim | None:
                 return Claim(column, find_unit(unit, column.dimension) if column.numeric else None)
     names = _names(columns)
     # NumPy writes "# " before a header, forms mark it with a star, and pandas adds ".1" to a repeated one.
-    header = re.sub(r"^# |(?<=[\w)\]]{3}) ?\*$|(?<=\D)\.\d$", "", header)
+    header = re.sub(r"^# |(?<=[\w)\]]{3}) ?\*$|(?<=\D)\.\d$", "", unicodedata.normalize("NFKC", header))
     if found := names.get(key(header)):
         return found
     for name, rest in _splits(header):
@@ -112,6 +113,7 @@ def _dimensions(unit: str) -> set[str]:
     return {dimension for dimension in UNITS if unit.strip() and find_unit(unit, dimension)}
 
 
+@lru_cache(maxsize=4096)
 def _words(name: str) -> set[str]:
     return {key(word) for word in re.split(r"[\s(\[]+", _GAP.sub(" ", name))} - {""}
 
@@ -124,14 +126,20 @@ def near_miss(header: str, absent: Columns) -> tuple[Column, str] | None:
     with_unit = [(name, unit) for name, unit in _splits(header) if _dimensions(unit)]
     name, unit = min(with_unit, key=lambda split: len(split[0]), default=(header, ""))
 
+    dimensions, words = _dimensions(unit), _words(name)
+
     def likeness(column: Column) -> float:
         known = (column.name, *column.aliases, *(name for name in column.fallbacks if len(name) > 3))
-        spelling = max(SequenceMatcher(None, key(name), key(other)).ratio() for other in known)
-        if unit and column.dimension not in _dimensions(unit):
+        close = get_close_matches(key(name), map(key, known), 1, _ALIKE)
+        spelling = SequenceMatcher(None, key(name), close[0]).ratio() if close else 0.0
+        if unit and column.dimension not in dimensions:
             return spelling if spelling == 1 and column.numeric else 0.0
-        within = any(_words(other) <= _words(name) for other in (column.name, *column.aliases))
-        part = len(key(name)) > 4 and any(_words(name) <= _words(other) for other in known)
-        return max(spelling, 0.8 * (within or part))
+        within = any(_words(other) <= words for other in (column.name, *column.aliases))
+        # One word of a longer name says little about an optional figure, unless the unit fits too.
+        telling = len(key(name)) > 4 and (unit or column.required or not column.numeric)
+        return max(
+            spelling, _ALIKE * bool(within or (telling and any(words <= _words(other) for other in known)))
+        )
 
     best = max(absent, key=likeness, default=None)
-    return (best, unit) if best and likeness(best) >= 0.8 else None
+    return (best, unit) if best and likeness(best) >= _ALIKE else None

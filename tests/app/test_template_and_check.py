@@ -11,7 +11,7 @@ from scourcast.sites.bundled import FIELD_FILE
 
 @pytest.mark.parametrize(("name", "units"), [("piers.csv", "us"), ("piers.xlsx", "si")])
 def test_every_column_of_the_template_is_understood(scourcast, name, units):
-    assert scourcast("template", "-o", name, "--units", units).code == 0
+    assert scourcast("template", "--all", "-o", name, "--units", units).code == 0
     run = scourcast("check", name, "--json")
     found = json.loads(run.out)
     assert (run.code, run.err) == (0, "")

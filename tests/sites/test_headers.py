@@ -28,6 +28,7 @@ def read(cells, without=None, **options):
         ("VELOCITY_FT_S", "velocity", 0.6096),
         ("velocity_m_per_s", "velocity", 2),
         ("Velocity, ft/sec", "velocity", 0.6096),
+        ("Depth\uff08m\uff09", "depth", 2),
         ("Depth, m", "depth", 2),
         ("D₅₀ (mm)", "d50", 0.002),
         ("d50_m", "d50", 2),

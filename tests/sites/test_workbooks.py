@@ -85,6 +85,14 @@ def test_choosing_a_sheet(save):
         read_inventory(path, sheet="2025")
 
 
+def test_a_sheet_that_lacks_a_column_is_not_passed_over_silently(save):
+    partial = [row[:-1] for row in TABLE]
+    with pytest.warns(UserWarning, match="'2023' is read"):
+        read_inventory(save({"2023": TABLE, "2024": partial}))
+    with pytest.raises(InputError, match="'Field Data': no column gives depth"), pytest.warns(UserWarning):
+        read_inventory(save({"Laboratory Data": TABLE, "Field Data": partial}))
+
+
 def test_merged_cells_hold_for_each_row_and_ids_stay_text(save):
     rows = [[], *([None, *row] for row in [*TABLE, [None, 8, 1, None, 3]])]
     path = save({"Piers": rows}, lambda sheet: (sheet.merge_cells("B3:B4"), sheet.merge_cells("E3:E4")))
