@@ -1,10 +1,76 @@
 """The command-line options that turn scour into decisions."""
 
 import argparse
+import re
 from pathlib import Path
+from typing import Any
+
+from ..sites.errors import UsageError
+
+_MULTIPLES = {"": 1, "k": 1e3, "m": 1e6}
+
+
+def _dollars(text: str) -> float:
+    amount = re.fullmatch(
+        r"\$?((?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?(?:e\+?\d+)?)([km]?)", text.strip().lower()
+    )
+    if not amount:
+        raise argparse.ArgumentTypeError(
+            f"{text!r} is not an amount of dollars, such as 750000, 750k or 1.5M"
+        )
+    return round(float(amount[1]) * _MULTIPLES[amount[2]], 2)
+
+
+def _gauge(text: str) -> tuple[str, Path]:
+    bridge, _, path = ("", "", text) if Path(text).is_file() else text.rpartition("=")
+    return bridge.strip(), Path(path)
 
 
 def add_assumptions_option(parser: argparse._ActionsContainer) -> None:
     parser.add_argument(
         "--assumptions", metavar="FILE", type=Path, help="your changes to what `scourcast assumptions` prints"
     )
+
+
+def add_decision_options(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("risk and plan")
+    group.add_argument(
+        "--peaks",
+        metavar="[BRIDGE=]FILE",
+        type=_gauge,
+        action="append",
+        default=[],
+        help="annual peaks for one bridge, or with no name for all the others (repeatable)",
+    )
+    group.add_argument(
+        "--quantiles",
+        metavar="FILE",
+        type=Path,
+        help="stated floods: a table of bridge_id, return_period, discharge",
+    )
+    group.add_argument(
+        "--nbi", metavar="FILE", type=Path, help="a National Bridge Inventory file, for consequences"
+    )
+    group.add_argument(
+        "--budget", metavar="DOLLARS", type=_dollars, help="write the plan that removes most risk"
+    )
+    add_assumptions_option(group)
+    group.add_argument(
+        "--contraction-model",
+        metavar="DIR",
+        type=Path,
+        help="a trained model, to show beside Laursen's scour",
+    )
+
+
+def decision_settings(args: argparse.Namespace) -> dict[str, Any]:
+    """The keywords for `assess`."""
+    if len(peaks := dict(args.peaks)) < len(args.peaks):
+        raise UsageError("Two --peaks files are for the same bridge. Write each as BRIDGE=FILE.")
+    names = ("quantiles", "nbi", "budget", "assumptions", "contraction_model")
+    return {"peaks": peaks or None} | {name: getattr(args, name) for name in names}
+
+
+def decision_inputs(args: argparse.Namespace) -> list[Path | None]:
+    """The files that those options read."""
+    return [*dict(args.peaks).values(), args.quantiles, args.nbi, args.assumptions, args.contraction_model]

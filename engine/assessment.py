@@ -1,7 +1,7 @@
 """Assessing an inventory in memory."""
 
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -20,6 +20,8 @@ from ..sites.rejection import sort_rows
 from ..sites.tables import Table
 from .block import Job, Results
 from .dataset import build_dataset, rejected_arrays, run_attributes
+from .decisions.plan import plan_arrays
+from .decisions.settings import read_decisions, report_unmatched
 from .models.pier import PierModel, load_model
 from .scheduling import block_size, cluster, run_blocks, split
 from .variables import VARIABLES
@@ -32,15 +34,30 @@ _FAULTS_SHOWN = 5
 
 def make_job(
     method: str = "field",
+    columns: Collection[str] = (),
     *,
     scenarios: Path | str | Sequence[Scenario] | None = None,
     model: Path | str | PierModel | None = None,
     confidence: float = 0.95,
     seed: int | None = None,
+    **deciding: Any,
 ) -> Job:
+    """The job for an inventory that has `columns`. `deciding` goes to `read_decisions`."""
     if model is None or isinstance(model, Path | str):
         model = load_model(method, model)
-    return Job(model, with_built_in(scenarios), confidence, seed)
+    job = Job(model, with_built_in(scenarios), confidence, seed, read_decisions(columns, **deciding))
+    if len({scenario.name for scenario in job.all_scenarios}) < len(job.all_scenarios):
+        raise InputError("With flood data, the scenario names 100-year and 500-year are taken: rename yours.")
+    return job
+
+
+def conclude(results: xr.Dataset, job: Job) -> xr.Dataset:
+    """Report what was unmatched, and return the plan's variables: the only ones that need every bridge."""
+    if job.decisions:
+        report_unmatched(results, job.decisions)
+    if job.decisions is None or job.decisions.budget is None:
+        return xr.Dataset()
+    return build_dataset(plan_arrays(results, job.decisions.budget), job, results.attrs)
 
 
 def nothing_usable(rejected: pd.DataFrame) -> InputError:
@@ -104,17 +121,19 @@ def assess(
     `distributed.Client` is active. `chunk_size` is the number of records in a block. None of these three
     changes a result. `settings` are `scenarios` (a TOML file or `Scenario`s, added to the built-in five),
     `model` (a folder from `scourcast train`), `confidence` (the bound's level) and `seed` (turns noise on).
+    For decisions they are `peaks` (a file, or a mapping from bridge to file), `quantiles` (a table), `nbi`,
+    `budget` (dollars), `assumptions` (a TOML file or a mapping) and `contraction_model` (a folder).
     """
     if not isinstance(inventory, Table):
         inventory = read_inventory(inventory)
     usable, rejected = sort_rows(inventory, method)
-    job = make_job(method, **settings)
+    job = make_job(method, inventory.headers, **settings)
     size = int(usable.sum())
     if size == 0:
         raise nothing_usable(rejected)
-    if size * len(job.scenarios) > MAX_CELLS:
+    if size * len(job.all_scenarios) > MAX_CELLS:
         raise InputError(
-            f"{size:,} records under {len(job.scenarios)} scenarios pass the limit of {MAX_CELLS:,} results in "
+            f"{size:,} records under {len(job.all_scenarios)} scenarios pass the limit of {MAX_CELLS:,} results in "
             "memory. Save the inventory as Parquet and add --format zarr."
         )
     records = with_positions(inventory.records, usable)
@@ -144,4 +163,4 @@ def assess(
     results = build_dataset(arrays | rejected_arrays(rejected), job, run_attributes(job, inventory))
     if job.model.method == "published":
         _warn_outside_flumes(results)
-    return results
+    return results.assign(conclude(results, job).data_vars) if job.decisions else results

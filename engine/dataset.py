@@ -15,6 +15,8 @@ from ..sites.gaps import ASSUMABLE
 from ..sites.tables import Table
 from ..sites.units import UNITS
 from .block import Job, Results
+from .decisions.measures import ACTIONS
+from .decisions.status import NEEDS
 from .equations import EQUATIONS
 from .models.pier import MEMBERS
 from .variables import VARIABLES, Variable
@@ -24,7 +26,7 @@ NETCDF, ZARR = "envelopes.nc", "envelopes.zarr"
 _VERSION = version("scourcast")
 _SI_UNITS = {
     **{dimension: next(u.label for u in units if u.factor == 1) for dimension, units in UNITS.items()},
-    **{"angle": "degree", "discharge": "m3/s", "area": "m2", "years": "year", "number": "1"},
+    **{"angle": "degree", "discharge": "m3/s", "area": "m2", "years": "year", "number": "1", "money": "USD"},
 }
 
 
@@ -52,6 +54,7 @@ def run_attributes(job: Job, inventory: Table) -> dict[str, Any]:
         "source": inventory.source.name if inventory.source else "",
         "unit_system": inventory.unit_system,
         "ignored_columns": json.dumps(list(inventory.ignored)),
+        **(job.decisions.attributes if job.decisions else {}),
     }
 
 
@@ -64,10 +67,11 @@ def rejected_arrays(rejected: pd.DataFrame) -> Results:
 
 def build_dataset(arrays: Results, job: Job, attributes: dict[str, Any]) -> xr.Dataset:
     labels = {
-        "scenario": [scenario.name for scenario in job.scenarios],
+        "scenario": [scenario.name for scenario in job.all_scenarios],
         "member": MEMBERS,
         "equation": EQUATIONS,
         "input": ASSUMABLE,
+        **({"need": NEEDS, "action": ACTIONS} if job.decisions else {}),
     }
     return xr.Dataset(
         {

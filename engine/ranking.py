@@ -1,7 +1,5 @@
 """The pier table: most urgent first, in the inventory's units."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -9,11 +7,16 @@ import pyarrow.compute as pc
 import xarray as xr
 
 from ..sites.grouping import Groups
-from ..sites.units import display_unit
+from ..sites.units import display_unit, round_si
+from .decisions.status import listed, urgency
 from .variables import VARIABLES
 
 # Sort keys, the first deciding. Names break ties, so that the order of the rows does not.
 URGENCY = {
+    "status": "ascending",
+    "risk": "descending",
+    "margin": "ascending",
+    "total_scour": "descending",
     "envelope_upper": "descending",
     "envelope": "descending",
     "bridge_id": "ascending",
@@ -23,7 +26,14 @@ _DECIMALS = 3
 
 
 def urgency_keys(results: xr.Dataset) -> pa.Table:
-    return pa.table({name: results[name].values for name in URGENCY if name in results})
+    keys = {name: results[name].values for name in URGENCY if name in results}
+    if "margin" in results:
+        keys["status"] = urgency(keys["status"])
+    else:
+        del keys["status"]
+    if results.attrs.get("ranked_by") == "margin":
+        del keys["risk"]
+    return pa.table(keys)
 
 
 def urgency_order(keys: pa.Table) -> Groups:
@@ -35,25 +45,19 @@ def urgency_order(keys: pa.Table) -> Groups:
     )
 
 
-def _listed(flags: xr.DataArray) -> Any:
-    """For each pier, the labels of its true flags as one text."""
-    labels = [str(label) for label in flags[flags.dims[1]].values]
-    codes, masks = pd.factorize(flags.values @ (1 << np.arange(len(labels))))
-    texts = ["; ".join(label for bit, label in enumerate(labels) if mask >> bit & 1) for mask in masks]
-    return pd.array(texts, dtype="str").take(codes)
-
-
 def pier_columns(results: xr.Dataset, units: str | None = None) -> pd.DataFrame:
     """Every pier variable as a column, in the dataset's order of piers."""
     columns = {}
     for name, variable in VARIABLES.items():
-        if name not in results or variable.dims[0] != "pier":
+        if name not in results or variable.dims[0] != "pier" or not variable.tabled:
             continue
         header = variable.column or name
         if len(variable.dims) > 1:
-            columns[header] = _listed(results[name])
-        elif variable.dimension in (None, "number"):
+            columns[header] = listed(results[name].values, results[variable.dims[1]].values)
+        elif variable.dimension is None:
             columns[header] = results[name].values
+        elif variable.dimension in ("number", "money"):
+            columns[header] = round_si(results[name].values)
         else:
             unit = display_unit(variable.dimension, units or results.attrs["unit_system"])
             columns[f"{header}_{unit.suffix}"] = np.round(results[name].values / unit.factor, _DECIMALS)

@@ -16,14 +16,14 @@ from ..sites.grouping import Groups, number_groups
 from ..sites.inventory import read_inventory_batches
 from ..sites.rejection import sort_rows
 from ..sites.tables import Table
-from .assessment import Progress, make_job, nothing_usable, place, split_results, with_positions
+from .assessment import Progress, conclude, make_job, nothing_usable, place, split_results, with_positions
 from .block import Job, Results
 from .dataset import ZARR, build_dataset, open_results, rejected_arrays, run_attributes
 from .ranking import pier_columns, rejected_table, urgency_keys, urgency_order
 from .regrouping import Regrouper, even_parts
 from .scheduling import block_numbers, block_size, cluster, run_blocks
 from .spreadsheets import write_csv
-from .writing import PIERS, REJECTED, ZARR_CHUNK, write_zarr
+from .writing import PIERS, REJECTED, ZARR_CHUNK, write_decisions, write_zarr
 
 Batches = Callable[[], Iterator[Table]]
 
@@ -117,6 +117,7 @@ def _write_tables(results: xr.Dataset, folder: Path, scratch: Path) -> None:
     for rows, part in _slices(results, "rejected"):
         with (folder / REJECTED).open("ab") as file:
             write_csv(rejected_table(part), file, header=rows.start == 0)
+    write_decisions(results, folder)
 
 
 def stream(
@@ -133,8 +134,10 @@ def stream(
 ) -> None:
     """Write envelopes.zarr and the CSV tables into the empty `folder`, by the `field` method."""
     require_extra("cluster", "zarr")
-    job = make_job("field", **settings)
     batches = partial(read_inventory_batches, inventory, _BATCH_ROWS, units=units, rename=rename)
+    job = make_job(
+        "field", next(read_inventory_batches(inventory, 1, units=units, rename=rename)).headers, **settings
+    )
     with cluster(scheduler) as client, tempfile.TemporaryDirectory(dir=folder) as name:
         scratch = Path(name)
         block_of_row, size, store = _survey(batches, job, block_size(job, chunk_size), folder / ZARR)
@@ -164,4 +167,6 @@ def stream(
 
         run_blocks(job, _blocks(batches, block_of_row, scratch), collect, workers, client)
         store.finish()
+        if plan := conclude(open_results(folder / ZARR), job):
+            write_zarr(plan, folder / ZARR)
         _write_tables(open_results(folder / ZARR), folder, scratch)

@@ -7,16 +7,18 @@ from typing import Any
 import xarray as xr
 
 from .dataset import NETCDF, ZARR
+from .decisions.bridges import bridge_table
+from .decisions.plan import plan_table
 from .ranking import pier_table, rejected_table
 from .spreadsheets import write_csv
 
-PIERS, REJECTED = "piers.csv", "rejected.csv"
+PIERS, REJECTED, BRIDGES, PLAN = "piers.csv", "rejected.csv", "bridges.csv", "plan.csv"
 ZARR_CHUNK = 65_536
 
 
 def write_zarr(part: xr.Dataset, store: Path, append_dim: str | None = None) -> None:
     """Add variables to a store, or with `append_dim` lengthen those that it has."""
-    long = {"record", "pier", "rejected"}
+    long = {"record", "pier", "rejected", "plan"}
     options: dict[str, Any] = {"append_dim": append_dim}
     if append_dim is None:
         options["encoding"] = {
@@ -28,12 +30,21 @@ def write_zarr(part: xr.Dataset, store: Path, append_dim: str | None = None) -> 
         part.to_zarr(store, mode="a", zarr_format=3, consolidated=False, **options)
 
 
+def write_decisions(results: xr.Dataset, folder: Path) -> None:
+    """Write bridges.csv if there was anything to decide from, and plan.csv if there was a budget."""
+    if "margin" in results:
+        write_csv(bridge_table(results), folder / BRIDGES)
+    if "budget" in results.attrs:
+        write_csv(plan_table(results), folder / PLAN)
+
+
 def write_results(results: xr.Dataset, folder: Path, format: str = "netcdf") -> None:
-    """Write the dataset, piers.csv and, if any row was rejected, rejected.csv."""
+    """Write the dataset, piers.csv, the tables of decisions and, if any row was rejected, rejected.csv."""
     if format == "zarr":
         write_zarr(results, folder / ZARR)
     else:
         results.to_netcdf(folder / NETCDF, engine="h5netcdf")
     write_csv(pier_table(results), folder / PIERS)
+    write_decisions(results, folder)
     if results.sizes["rejected"]:
         write_csv(rejected_table(results), folder / REJECTED)

@@ -33,6 +33,13 @@ def pier_numbers(records: pd.DataFrame, bridge: Groups) -> Groups:
     return number_groups(bridge * len(names) + name, alone=name < 0)
 
 
+def labels(records: pd.DataFrame, column: str, rows: Groups) -> NDArray[np.object_]:
+    """A text column at `rows`, with "" for a blank."""
+    if column not in records:
+        return np.full(len(rows), "", dtype=object)
+    return records[column].array.take(rows).to_numpy(dtype=object, na_value="")
+
+
 def group_max(values: NDArray[Any], group: Groups) -> NDArray[Any]:
     """The largest value in each group, along the first axis. NaN counts only where there is nothing else."""
     if values.ndim > 1:

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from ...sites.errors import require_extra
+from ..decision_options import add_decision_options, decision_inputs, decision_settings
 from ..options import (
     add_json_option,
     add_model_options,
@@ -39,6 +40,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--no-report", action="store_true", help="write no report, workbook or GeoJSON")
     add_json_option(parser)
+    add_decision_options(parser)
 
 
 def _assess_into(folder: Path, args: argparse.Namespace, options: dict[str, Any]) -> Any:
@@ -80,8 +82,8 @@ def run(args: argparse.Namespace) -> int:
     parquet = args.inventory is not None and args.inventory.suffix.lower() in (".parquet", ".pq")
     streams = parquet and args.format == "zarr" and args.method == "field"
     names = ("workers", "scheduler", "scenarios", "model", "confidence", "seed")
-    options = {name: getattr(args, name) for name in names}
-    inputs = [args.inventory, args.scenarios, args.model]
+    options = {name: getattr(args, name) for name in names} | decision_settings(args)
+    inputs = [args.inventory, args.scenarios, args.model, *decision_inputs(args)]
     with output_folder(args.output, "assess", inputs) as folder, progress("Assessing") as options["progress"]:
         results = (_stream_into if streams else _assess_into)(folder, args, options)
         figures = summary(open_results(folder) if results is None else results, folder, args.output)

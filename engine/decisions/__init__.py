@@ -1,0 +1,1 @@
+"""From scour to decisions: margins, triggers, probabilities, measures and a plan."""
