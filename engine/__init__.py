@@ -6,6 +6,9 @@ from typing import Any
 # Imported on first use: a command that needs one module should not wait for them all.
 _HOMES = {
     "assess": "assessment",
+    "bridge_table": "decisions.bridges",
+    "forecast": "forecasting",
+    "plan_table": "decisions.plan",
     "load_model": "models.pier",
     "open_results": "dataset",
     "pier_table": "ranking",

@@ -74,6 +74,20 @@ def with_positions(records: pd.DataFrame, usable: Any, first: int = 0) -> pd.Dat
     return records.assign(position=np.where(usable, np.cumsum(usable) - 1 + first, -1))
 
 
+def set_out(inventory: Table, method: str, **settings: Any) -> tuple[Job, pd.DataFrame, pd.DataFrame]:
+    """The job, the records with their positions, and the faults of the rejected rows."""
+    usable, rejected = sort_rows(inventory, method)
+    job = make_job(method, inventory.headers, **settings)
+    if not usable.any():
+        raise nothing_usable(rejected)
+    records = with_positions(inventory.records, usable)
+    if job.model.method == "published":
+        records = with_neighbours(records, usable)
+        filled = fill_gaps(records[usable], bridge_numbers(records)[usable], method)[0]
+        job = replace(job, whole_file=file_values(filled))
+    return job, records, rejected
+
+
 def split_results(results: Results, earlier_piers: int) -> tuple[Results, Results]:
     """A block's record variables and its pier variables."""
     records, piers = (
@@ -126,22 +140,13 @@ def assess(
     """
     if not isinstance(inventory, Table):
         inventory = read_inventory(inventory)
-    usable, rejected = sort_rows(inventory, method)
-    job = make_job(method, inventory.headers, **settings)
-    size = int(usable.sum())
-    if size == 0:
-        raise nothing_usable(rejected)
+    job, records, rejected = set_out(inventory, method, **settings)
+    size = int(records["position"].max()) + 1
     if size * len(job.all_scenarios) > MAX_CELLS:
         raise InputError(
             f"{size:,} records under {len(job.all_scenarios)} scenarios pass the limit of {MAX_CELLS:,} results in "
             "memory. Save the inventory as Parquet and add --format zarr."
         )
-    records = with_positions(inventory.records, usable)
-    bridge = bridge_numbers(records)
-    if job.model.method == "published":
-        records = with_neighbours(records, usable)
-        job = replace(job, whole_file=file_values(fill_gaps(records[usable], bridge[usable], method)[0]))
-
     arrays: Results = {}
     piers: list[Results] = []
     done = pier_count = 0
@@ -155,7 +160,7 @@ def assess(
         if progress:
             progress(done, size)
 
-    blocks = split(records, bridge, block_size(job, chunk_size))
+    blocks = split(records, bridge_numbers(records), block_size(job, chunk_size))
     with cluster(scheduler) as client:
         run_blocks(job, (records.iloc[rows] for rows in blocks), collect, workers, client)
     for name in list(piers[0]):

@@ -1,0 +1,147 @@
+"""`scourcast forecast`: an inventory through a hydrograph."""
+
+import argparse
+from pathlib import Path
+from typing import Any
+
+from ..options import add_json_option, add_model_options, add_output_option, add_table_options, table_options
+from ..terminal import print_json, print_table, progress, say
+
+_PIERS_SHOWN = 15
+_GAPS_SHOWN = 3
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "inventory", metavar="INVENTORY", type=Path, help="piers, with the discharge of each flow"
+    )
+    parser.add_argument(
+        "hydrograph",
+        metavar="HYDROGRAPH",
+        type=Path,
+        help="a USGS instantaneous RDB file, or a table of time and discharge",
+    )
+    parser.add_argument("--bridge", metavar="NAME", help="forecast this bridge_id only")
+    add_output_option(parser, "scourcast-forecast")
+    add_table_options(parser)
+    add_model_options(parser)
+    parser.add_argument("--no-plot", action="store_true", help="draw no forecast.png")
+    add_json_option(parser)
+
+
+def _dated(table: Any) -> Any:
+    """Times as text that spreadsheets and JSON readers take, and time since a start as hours."""
+    import pandas as pd
+
+    def written(times: Any) -> Any:
+        if times.dtype.kind == "m":
+            return times.dt.total_seconds() / 3600
+        codes, moments = pd.factorize(times)
+        texts = moments.strftime("%Y-%m-%d %H:%M:%S" + ("+00:00" if moments.tz else ""))
+        return pd.Categorical.from_codes(codes, texts)
+
+    return table.assign(
+        **{name: written(column) for name, column in table.items() if column.dtype.kind in "mM"}
+    )
+
+
+def _print(figures: dict[str, Any]) -> None:
+    from ...engine.decisions.bridges import ABUTMENTS
+    from ...engine.plots.wording import count
+
+    piers, gaps, unit = figures["piers"], figures["gaps"], figures["length_unit"]
+    peak = figures["peak_discharge"]
+    say(
+        f"{count(figures['readings'], 'reading')} from {figures['start']} to {figures['end']}."
+        + (
+            f" Peak: {peak:,.0f} {figures['discharge_unit']} at {figures['peak_time']}."
+            if peak is not None
+            else ""
+        )
+    )
+    say(f"Scour by the end, in {'feet' if unit == 'ft' else 'metres'}:\n")
+    columns = {
+        "bridge": "bridge_id",
+        "pier": "pier_id",
+        "local": f"scour_{unit}",
+        "total": f"total_scour_{unit}",
+        "margin": f"margin_{unit}",
+        "by HEC-18": f"margin_hec18_{unit}",
+        "hours mobile": "hours_mobile",
+        "outcome": "outcome",
+        "at": "trigger_time",
+    }
+    shown = [pier | {"pier_id": pier["pier_id"] or f"row {pier['row']}"} for pier in piers[:_PIERS_SHOWN]]
+    print_table(
+        list(columns), [[pier[name] for name in columns.values()] for pier in shown], digits=1 + (unit == "m")
+    )
+    say(f"... and {len(piers) - len(shown):,} more in forecast.csv\n" if len(piers) > len(shown) else "")
+    if lacking := sum(bool(pier["missing"]) for pier in piers):
+        say(f"Inputs are missing at {count(lacking, 'pier')}, whose scour may be deeper: see forecast.csv.")
+    if gaps:
+        say(
+            f"The record has {count(len(gaps), 'gap')}, of {figures['gap_hours']:,.1f} h in all. The flow then is unknown:"
+        )
+        for gap in sorted(gaps, key=lambda gap: (gap["hides_peak"], gap["hours"]), reverse=True)[
+            :_GAPS_SHOWN
+        ]:
+            hidden = ", and the stage shows that it hides the peak" if gap["hides_peak"] else ""
+            say(f"  {gap['start']} to {gap['end']} ({gap['hours']:g} h){hidden}")
+    if figures["rejected_rows"]:
+        say(f"Rejected, and listed in rejected.csv: {count(figures['rejected_rows'], 'row')}.")
+    say(f"{ABUTMENTS} Wrote {', '.join(figures['files'])} to {figures['folder']}")
+
+
+def _figures(found: Any) -> dict[str, Any]:
+    from ...sites.units import display_unit
+
+    readings = _dated(found.hydrograph.records[found.hydrograph.known])
+    length, flow = (display_unit(dimension, found.unit_system) for dimension in ("length", "discharge"))
+    gauged = "discharge" in readings and readings["discharge"].notna().any()
+    peak = readings.loc[readings["discharge"].idxmax()] if gauged else None
+    return {
+        "readings": len(readings),
+        "start": readings["time"].iloc[0],
+        "end": readings["time"].iloc[-1],
+        "peak_discharge": None if peak is None else float(f"{peak['discharge'] / flow.factor:.5g}"),
+        "peak_time": None if peak is None else peak["time"],
+        "discharge_unit": flow.label,
+        "length_unit": length.suffix,
+        "gap_hours": found.hydrograph.gaps["hours"].sum(),
+        "gaps": _dated(found.hydrograph.gaps).to_dict("records"),
+        "piers": _dated(found.piers).to_dict("records"),
+        "rejected_rows": found.rejected["source_row"].nunique(),
+    }
+
+
+def run(args: argparse.Namespace) -> int:
+    from ...engine.files import output_folder
+    from ...engine.forecasting import forecast
+    from ...engine.spreadsheets import write_csv
+    from ...sites.hydrograph import read_hydrograph
+    from ...sites.inventory import read_inventory
+
+    inventory = read_inventory(args.inventory, **table_options(args))
+    hydrograph = read_hydrograph(args.hydrograph, units=args.units, rename=dict(args.column))
+    options = {name: getattr(args, name) for name in ("bridge", "model", "confidence")}
+    with progress("Forecasting") as update:
+        found = forecast(inventory, hydrograph, args.method, progress=update, **options)
+    tables = {
+        "forecast": found.piers,
+        "history": found.history,
+        "gaps": hydrograph.gaps,
+        "rejected": found.rejected,
+    }
+    with output_folder(args.output, "forecast", [args.inventory, args.hydrograph, args.model]) as folder:
+        for name, table in tables.items():
+            if len(table):
+                write_csv(_dated(table), folder / f"{name}.csv")
+        if not args.no_plot:
+            from ...engine.plots.forecast import forecast_figure
+            from ...engine.plots.style import save
+
+            save(forecast_figure(found), folder / "forecast.png")
+        files = sorted(path.name for path in folder.iterdir())
+    figures = _figures(found) | {"folder": str(args.output), "files": files}
+    (print_json if args.json else _print)(figures)
+    return 3 if figures["rejected_rows"] else 0
