@@ -39,10 +39,18 @@ def _evaluate(c: Conditions, k: float, out: Floats) -> None:
         out[2, i] = melville(*flow, *bed, *shape)
         out[3, i] = froehlich(*flow, bed[0], *shape)
         out[4, i] = khan_ismael(shape[3], flow[1], flow[2], k)
+    for i in range(len(c.width)):
+        sizes = (c.width[i] > 0) & (c.width_normal[i] > 0) & (c.length[i] >= 0) & (c.d50[i] > 0)
+        flows = (c.depth[i] >= 0) & (c.velocity[i] >= 0) & (c.critical_velocity[i] > 0)
+        if not (sizes & flows & np.isfinite(c.attack_angle[i])):
+            out[:, i] = np.nan
 
 
 def equation_scour(conditions: Conditions, khan_ismael_k: float) -> Floats:
-    """Scour in m, a row per record and a column per entry of `EQUATIONS`. `khan_ismael_k` is in m^-0.33."""
+    """Scour in m, a row per record and a column per entry of `EQUATIONS`. `khan_ismael_k` is in m^-0.33.
+
+    A record with a NaN or an impossible figure gives NaN.
+    """
     out = np.empty((len(EQUATIONS), conditions.size))
     _evaluate(conditions, float(khan_ismael_k), out)
     return out.T

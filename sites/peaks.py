@@ -1,0 +1,130 @@
+"""A gauge's annual peak discharges, from USGS RDB or WATSTORE files or any table."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from .columns import Column
+from .errors import InputError
+from .gauges import DISCHARGE, SITE, as_times, first_problem, name_of, one_site, stop_at
+from .reading.delimited import text_encoding
+from .reading.limits import MB
+from .tables import Source, Table, read_table
+from .units import Unit
+
+MOST_PEAKS = 1000
+FIRST_MONTH = 10  # a water year starts in October of the year before
+
+
+def _year(name: str, *aliases: str) -> Column:
+    return Column(name, "number", aliases=aliases, required="year", low=1, high=9999)
+
+
+PEAK_COLUMNS = (
+    _year("water_year", "WY"),
+    _year("year"),
+    Column("date", aliases=("peak_dt", "peak date", "date of peak"), required="year"),
+    replace(
+        DISCHARGE,
+        aliases=(*DISCHARGE.aliases, "peak", "peak flow", "peak discharge", "annual peak", "peak streamflow"),
+        fixed={"peak[ _]?va": "cfs"},
+        required=True,
+        exact=True,
+    ),
+    Column("codes", aliases=("peak_cd", "qualification code", "qualification codes", "peak code", "code")),
+    Column("year_last_pk"),  # unused, but USGS's own: it is no misspelling of `year`
+    SITE,
+)
+
+# A WATSTORE peak is a line of type 3 with fixed-width fields.
+_WATSTORE_PEAK = re.compile(rb"^3\d[\d ]{14}\d{4}[\d ]{4}", re.MULTILINE)
+_WATSTORE_FIELDS = {"site_no": (1, 16), "peak_dt": (16, 24), "peak_va": (24, 31), "peak_cd": (31, 43)}
+_WATSTORE_BYTES = 20 * MB
+
+
+@dataclass(frozen=True)
+class Peaks:
+    """`records` has `source_row`, `year`, `discharge` (m3/s; NaN if only a stage is known) and USGS `codes`."""
+
+    records: pd.DataFrame
+    site: str | None
+    unit: Unit  # of the file's discharges
+    name: str  # of the source, for messages
+
+
+def _is_watstore(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return bool(_WATSTORE_PEAK.search(file.read(2**16).replace(b"\0", b"")))
+
+
+def _read_watstore(path: Path) -> Table:
+    if path.stat().st_size > _WATSTORE_BYTES:
+        raise InputError(f"{path} is over the limit of {_WATSTORE_BYTES // MB} MB. Give one gauge a file.")
+    lines = pd.Series(path.read_text(encoding=text_encoding(path), errors="replace").splitlines())
+    lines = lines[lines.str.startswith("3")]
+    fields = pd.DataFrame({name: lines.str.slice(*span) for name, span in _WATSTORE_FIELDS.items()})
+    dates = fields["peak_dt"].str.pad(8, "right").str.replace(" ", "0")
+    fields["peak_dt"] = dates.str[:4] + "-" + dates.str[4:6] + "-" + dates.str[6:]
+    table = read_table(fields, PEAK_COLUMNS)
+    line_of = pd.Series(lines.index + 1, table.records["source_row"])
+    for frame in (table.records, table.problems):
+        frame["source_row"] = frame["source_row"].map(line_of)
+    return replace(table, source=path)
+
+
+def _years(table: Table) -> pd.Series:
+    """A stated water year, else that of the date, else the stated year."""
+    records = table.records
+    blank = pd.Series(np.nan, records.index)
+    stated, year = records.get("water_year", blank), records.get("year", blank)
+    if "date" not in records:
+        return stated.fillna(year)
+    # USGS writes an unknown month or day as 00, and then gives the water year.
+    text = records["date"].str.replace(r"^(\d{4})(-00-00|\.0)?$", r"\1-01-01", regex=True)
+    text = text.str.replace(r"^(\d{4}-\d\d)(-00)?$", r"\1-01", regex=True)
+    dates = as_times(table, text, "date")
+    stop_at(table, dates.isna() & text.notna() & stated.isna(), "date", "is not a date such as 2014-02-28")
+    calendar = dates.dt.year.astype(float)
+    water = calendar + (dates.dt.month >= FIRST_MONTH)
+    # Outside the United States, an annual series often runs by calendar years.
+    by_calendar = water.dropna().duplicated().any() and not calendar.dropna().duplicated().any()
+    return stated.fillna(calendar if by_calendar else water).fillna(year)
+
+
+def read_peaks(
+    source: Source,
+    units: str | None = None,
+    sheet: str | None = None,
+    rename: Mapping[str, str] | None = None,
+) -> Peaks:
+    """Read one gauge's peaks. Any bad row stops the reading, since a lost peak would bias every quantile."""
+    if not isinstance(source, pd.DataFrame) and _is_watstore(Path(source)):
+        table = _read_watstore(Path(source))
+    else:
+        table = read_table(source, PEAK_COLUMNS, units=units, sheet=sheet, rename=rename)
+    name, site = name_of(table), one_site(table)
+    if len(table.records) > MOST_PEAKS:
+        raise InputError(f"{name} has more than the limit of {MOST_PEAKS:,} rows. Give one peak a year.")
+    if len(table.problems):
+        raise InputError(f"{name}: {first_problem(table.problems)}")
+    records = table.records.assign(year=_years(table))
+    dating = next(column for column in ("water_year", "date", "year") if column in table.records)
+    stop_at(table, (records["year"] % 1 != 0) & records["discharge"].notna(), dating, "gives no year")
+    records["codes"] = records["codes"].fillna("").str.upper() if "codes" in records else ""
+    records = records[records["year"] % 1 == 0].astype({"year": int})
+    records = records.sort_values(["year", "discharge"]).drop_duplicates(["year", "discharge"])
+    records = records[records["discharge"].notna() | ~records["year"].duplicated()]
+    if len(clash := records[records["year"].duplicated(keep=False)]):
+        first, second = sorted(clash["source_row"].iloc[:2])
+        raise InputError(
+            f"{name}: rows {first} and {second} are both in water year {clash['year'].iloc[0]}. "
+            "Give the largest flow of each year only."
+        )
+    records = records[["source_row", "year", "discharge", "codes"]].reset_index(drop=True)
+    return Peaks(records, site, table.units["discharge"], name)
