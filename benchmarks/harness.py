@@ -36,11 +36,11 @@ class Bench:
     def size(self, full: int) -> int:
         return max(1, round(full * self.scale))
 
-    def inventory_file(self, records: int, suffix: str = ".csv") -> Path:
+    def inventory_file(self, records: int, suffix: str = ".csv", foundations: bool = True) -> Path:
         """A generated inventory as CSV, Parquet or Excel, written once."""
-        path = self.folder / f"inventory-{records}{suffix}"
+        path = self.folder / f"{'founded' if foundations else 'plain'}-{records}{suffix}"
         if not path.exists():
-            write_inventory(path, records)
+            write_inventory(path, records, foundations)
         return path
 
     def python(self, *words: object, env: dict[str, str] | None = None) -> Usage:

@@ -19,11 +19,12 @@ def _measured() -> pd.DataFrame:
     return records[records["velocity_fps"].gt(0) & records["width_ft"].notna()]
 
 
-def inventory(records: int, seed: int = 0) -> pd.DataFrame:
+def inventory(records: int, seed: int = 0, foundations: bool = True) -> pd.DataFrame:
     """A table as an engineer keeps it: US units, a few decimals, text ids, gaps, and a rare unusable row.
 
     Each bridge is a USGS field record, blanks and all, with its sizes scattered by bridge and again by pier.
     It has one to five piers, each at the 100-year flood and most at the 500-year flood too.
+    `foundations` adds the depths that turn on margins, triggers and measures.
     """
     random = np.random.default_rng(seed)
     pier = np.repeat(np.arange(records), 1 + (random.random(records) < 0.7))[:records]
@@ -51,23 +52,21 @@ def inventory(records: int, seed: int = 0) -> pd.DataFrame:
             "d50_mm": scatter("d50_mm", 0.4, 0, 500).round(3),
             "sigma_g": scatter("sigma_g", 0.1, 0, 30).clip(lower=1.05).round(2),
             "debris": like["debris"],
-            "foundation_depth_ft": (width * random.uniform(1.5, 6, records)[pier] + 5)
-            .clip(upper=200)
-            .round(1),
             "latitude": random.uniform(30, 48, records)[bridge].round(5),
             "longitude": random.uniform(-122, -75, records)[bridge].round(5),
         }
     )
-    return table.assign(foundation_depth_ft=table["foundation_depth_ft"].mask(bridge % 7 == 6))
+    depth = (width * random.uniform(1.5, 6, records)[pier] + 5).clip(upper=200).round(1)
+    return table.assign(foundation_depth_ft=depth.mask(bridge % 7 == 6)) if foundations else table
 
 
-def write_inventory(path: Path, records: int) -> None:
+def write_inventory(path: Path, records: int, foundations: bool) -> None:
     """The suffix picks the format. CSV and Parquet are written in pieces, so any size fits in memory."""
     if path.suffix == ".xlsx":
-        inventory(records).to_excel(path, index=False)
+        inventory(records, 0, foundations).to_excel(path, index=False)
         return
     pieces = (
-        pa.Table.from_pandas(inventory(min(PIECE, records - start), seed), preserve_index=False)
+        pa.Table.from_pandas(inventory(min(PIECE, records - start), seed, foundations), preserve_index=False)
         for seed, start in enumerate(range(0, records, PIECE))
     )
     first = next(pieces)

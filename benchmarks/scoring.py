@@ -73,6 +73,7 @@ def compare(
         for name, member in ensemble.members.items()
     }
     sample = np.vstack([table[:5000] for table, _ in cases.values()])
+    sample = sample.astype(np.float32).astype(np.float64)  # peers round their inputs differently
     errors = {name: _errors(entrants, sample) for name, entrants in members.items()}
     if strays := [name for name in errors if not errors[name][OURS] <= TOLERANCE]:
         raise AssertionError(f"{strays} disagree with their libraries")
