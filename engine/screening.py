@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from ..sites.errors import InputError
-from ..sites.nbi import owner_codes, qualified_numbers, read_nbi
+from ..sites.nbi import SCOUR_CRITICAL, owner_codes, qualified_numbers, read_nbi
 from ..sites.tables import Source
 from ..sites.template import template
 from .assumptions import Assumptions, load_assumptions
@@ -20,7 +20,6 @@ from .spreadsheets import write_csv
 
 FORMAT_VERSION = 1
 TOP_BRIDGES = 25
-SCOUR_CRITICAL = ("0", "1", "2", "3")
 MOST_PIERS = 100  # rows for one bridge in the table to fill in
 CULVERT = 19  # item 43B
 _DOLLARS = ("failure_cost", "rebuild_cost", "detour_cost", "life_cost")
@@ -69,14 +68,14 @@ def screen(
     *,
     owners: Iterable[str | int] | str = (),
     assumptions: Path | str | Mapping[str, Any] | None = None,
-    sheet: str | None = None,
+    **table_options: Any,
 ) -> Screening:
     """Rank the bridges over water that belong to `owners` (codes of item 22 or words; all if there are none)."""
     codes, settings = (
         owner_codes([owners] if isinstance(owners, str) else owners),
         load_assumptions(assumptions),
     )
-    table = read_nbi(source, sheet)
+    table = read_nbi(source, **table_options)
     records = table.records
     wet = _over_water(records)
     chosen = wet & records["owner"].isin(codes) if codes else wet

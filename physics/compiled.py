@@ -10,8 +10,12 @@ from typing import Annotated, Any, NamedTuple, get_type_hints
 
 import numba
 import numpy as np
+from numba import extending
 from numba.core import cgutils, types
-from numba.extending import intrinsic, overload
+
+intrinsic: Callable[..., Any] = (
+    extending.intrinsic
+)  # numba's annotations count the typing context as an argument
 
 
 class Domain(NamedTuple):
@@ -90,7 +94,8 @@ def equation(formula: Callable[..., Any]) -> Callable[..., Any]:
 
         hints = get_type_hints(formula, include_extras=True)
         domains = [getattr(hints[name], "__metadata__", [Domain()])[0] for name in signature.parameters]
-        loop.__qualname__ = f"{formula.__name__}_{_digest(Path(formula.__code__.co_filename).parent)}"
+        source = Path(formula.__code__.co_filename)
+        loop.__qualname__ = f"{source.stem}_{formula.__name__}_{_digest(source.parent)}"  # a cache file each
         return kernel(loop), domains
 
     @wraps(formula)
@@ -110,8 +115,8 @@ def equation(formula: Callable[..., Any]) -> Callable[..., Any]:
                 np.copyto(out, np.nan, where=~((value >= low) & (value <= high)))
         return out if shape else float(out)
 
-    options = {"forceinline": True, "error_model": "numpy"}
-    overload(function, jit_options=options, strict=False)(lambda *args, **kwargs: formula)
+    options: Any = {"forceinline": True, "error_model": "numpy"}
+    extending.overload(function, jit_options=options, strict=False)(lambda *args, **kwargs: formula)
     return function
 
 

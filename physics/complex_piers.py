@@ -5,11 +5,15 @@ negative for a buried cap. A footing is a cap with no piles.
 """
 
 import math
+from typing import Annotated
 
-from .compiled import Positive, Signed, equation
+from .compiled import Domain, Positive, Signed, equation
 from .elementary import cosine, exp, log, polynomial, power, sine
 from .hec18 import ALIGNED, hec18, shape_factor
 from .shapes import ROUND, SQUARE, Nose, fold_angle
+
+_MOST_PILES = 1000
+Count = Annotated[float, Domain(1, _MOST_PILES)]
 
 _DEEPEST = 3.5  # widths; deeper flow adds no scour at a cap or pile group
 _LONGEST_OVERHANG = 1.5  # stem widths; further out the fitted curves turn over
@@ -60,21 +64,21 @@ def cap_scour(
 def pile_projection(
     pile_width: Positive,
     pile_spacing: Positive,
-    piles_across: Positive,
-    pile_rows: Positive,
+    piles_across: Count,
+    pile_rows: Count,
     attack_angle: Signed,
 ) -> float:
     """The width that the first two rows and one side of a pile group show to the flow, overlaps counted once."""
     angle = fold_angle(attack_angle)
     across, along = pile_spacing * cosine(angle), pile_spacing * sine(angle)
     total, previous, first, second, side = 0.0, -math.inf, 0, 0, 2
-    while True:  # take the piles in their order across the flow
+    for _ in range(3 * _MOST_PILES):  # take the piles in their order across the flow
         in_first = first * across if first < piles_across else math.inf
         in_second = second * across + along if second < piles_across and pile_rows > 1 else math.inf
         on_side = (piles_across - 1) * across + side * along if side < pile_rows else math.inf
         place = min(in_first, in_second, on_side)
         if not place < math.inf:
-            return total
+            break
         total += min(place - previous, pile_width)
         previous = place
         first, second, side = (
@@ -82,14 +86,15 @@ def pile_projection(
             second + (in_second == place),
             side + (on_side == place),
         )
+    return total
 
 
 @equation
 def pile_group_width(
     pile_width: Positive,
     pile_spacing: Positive,
-    piles_across: Positive,
-    pile_rows: Positive,
+    piles_across: Count,
+    pile_rows: Count,
     attack_angle: Signed = 0.0,
 ) -> float:
     """The width of the solid pier that scours as the group does: its projection times Ksp and Km.

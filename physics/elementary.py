@@ -9,9 +9,8 @@ from typing import Any
 
 import numpy as np
 from numba.core import cgutils, types
-from numba.extending import intrinsic
 
-from .compiled import Signed, equation
+from .compiled import Signed, equation, intrinsic
 
 _LN2 = math.log(2)
 _RADIAN = math.pi / 180

@@ -84,7 +84,7 @@ def _classify(records: pd.DataFrame, keep_regulated: bool) -> pd.DataFrame:
     return records.assign(flow=flows, historic=historic, left_out=reason, **bounds)
 
 
-def _unrecorded_years(records: pd.DataFrame, used: pd.DataFrame) -> dict[tuple[int, int], float]:
+def _unrecorded_years(records: pd.DataFrame, used: pd.DataFrame) -> dict[tuple[int, int], Any]:
     """Perception thresholds: from the first historic flood on, a year with no row was below the least of them."""
     historic, gauged = used[used["historic"]], used[~used["historic"]]
     if historic.empty:
@@ -99,7 +99,7 @@ def _unrecorded_years(records: pd.DataFrame, used: pd.DataFrame) -> dict[tuple[i
     return {(year, year): threshold for year in years}
 
 
-def _analysis(records: pd.DataFrame, used: pd.DataFrame, **skew: float | None) -> Any:
+def _analysis(records: pd.DataFrame, used: pd.DataFrame, **skew: Any) -> Any:
     exact, historic = used["lower"] == used["upper"], used["historic"]
 
     def rows(chosen: pd.Series, *columns: str) -> list[tuple[Any, ...]]:

@@ -36,7 +36,7 @@ def one_site(table: Table) -> str | None:
 def stop_at(table: Table, faulty: Any, column: str, reason: str) -> None:
     """Stop at the first of the `faulty` rows, if there is one."""
     if np.any(faulty):
-        record = table.records.iloc[np.argmax(faulty)].fillna("a blank")
+        record = table.records.iloc[np.argmax(faulty)].astype(object).fillna("a blank")
         where = f"row {record['source_row']:.0f}, column {table.headers[column]!r}"
         raise InputError(f"{name_of(table)}: {where}: {record[column]} {reason}.")
 

@@ -7,6 +7,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from .columns import Column
@@ -16,6 +18,7 @@ from .tables import Source, Table, read_table
 
 RATINGS = tuple("0123456789N")
 SCOUR_CODES = (*RATINGS, "T", "U")
+SCOUR_CRITICAL = RATINGS[:4]  # item 113
 # Item 22's codes, by the words that `owner_codes` takes.
 OWNERS = {
     "state": (1, 11, 21, 31),
@@ -28,6 +31,7 @@ OWNERS = {
     "tribal": (61,),
     "federal": tuple(code for code in range(60, 80) if code != 61),
 }
+_COSTED = {"traffic": "ADT_029", "detour": "DETOUR_KILOS_019", "length": "STRUCTURE_LEN_MT_049"}
 _SOUTHERN, _EASTERN = ["60"], ["66", "69"]  # American Samoa; Guam and the Northern Marianas
 
 
@@ -99,17 +103,21 @@ def _blank(column: Column, index: pd.Index) -> pd.Series:
     return pd.Series(np.nan, index).astype(dtype)
 
 
-def read_nbi(source: Source, sheet: str | None = None) -> Table:
+def read_nbi(source: Source, **options: Any) -> Table:
     """A row per structure, with every column of NBI_COLUMNS: lengths in m, positions in degrees, codes as text.
 
     Records of routes under a structure are left out, and so are exact repeats. A row with no structure number is
-    among the `problems`.
+    among the `problems`. The `options` are those of `read_table`.
     """
-    table = read_table(source, NBI_COLUMNS, sheet=sheet, quote="'", short_rows=True)
+    table = read_table(source, NBI_COLUMNS, quote="'", short_rows=True, **options)
     records = table.records
     absent = {
         column.name: _blank(column, records.index) for column in NBI_COLUMNS if column.name not in records
     }
+    if lacking := [item for name, item in _COSTED.items() if name in absent]:
+        warnings.warn(
+            f"The NBI file has no {', '.join(lacking)}: stand-ins are used for every bridge.", stacklevel=2
+        )
     records = records.assign(**absent).rename(columns=_OUR_NAMES)
     under = records.pop("record_type").str.fullmatch("[2A-Za-z]")
     problems = table.problems[~table.problems["source_row"].isin(records["source_row"][under])]
@@ -132,6 +140,7 @@ def read_nbi(source: Source, sheet: str | None = None) -> Table:
                 stacklevel=2,
             )
     _place(records)
+    records["search_key"] = _search_key(records["structure_number"])
     return replace(table, records=records.reset_index(drop=True), problems=problems.reset_index(drop=True))
 
 
@@ -152,24 +161,35 @@ def qualified_numbers(bridges: pd.DataFrame) -> pd.Series:
     return (bridges["state"] + "-" + bridges["structure_number"]).fillna(bridges["structure_number"])
 
 
+def _search_key(numbers: pd.Series) -> pd.Series:
+    """A spreadsheet drops leading zeros."""
+    return numbers.str.upper().str.lstrip("0")
+
+
 def match_bridges(bridge_ids: Iterable[str], bridges: pd.DataFrame) -> NDArray[np.intp]:
-    """Each id's row among `bridges`, or -1. An id is a structure number, with or without its state or leading zeros."""
-    ids = pd.Series(list(bridge_ids), dtype="str").str.strip().str.upper()
-    numbers = bridges["structure_number"].str.upper()
+    """Each id's row in `bridges`, or -1. An id is a structure number, with or without its state or leading zeros."""
+    which, distinct = pd.factorize(
+        pd.Series(list(bridge_ids), dtype="str").fillna("").str.strip().str.upper()
+    )
+    ids = pd.Series(distinct)
+    sought = pa.array(_search_key(pd.concat([ids, ids.str[3:]])))
+    candidates = np.flatnonzero(pc.is_in(pa.array(bridges["search_key"]), sought))
+    near = bridges.iloc[candidates]
     rows = np.full(len(ids), -1, np.intp)
     for wanted, keys in (
-        (ids, numbers),
-        (ids, qualified_numbers(bridges).str.upper()),
-        (ids.str.lstrip("0"), numbers.str.lstrip("0")),  # which a spreadsheet drops
+        (ids, near["structure_number"].str.upper()),
+        (ids, qualified_numbers(near).str.upper()),
+        (_search_key(ids), near["search_key"]),
     ):
-        wanted = wanted[(rows < 0) & (wanted.str.len() > 0)]
-        found = np.flatnonzero(keys.isin(wanted))
-        index = pd.Index(keys.iloc[found])
-        if index.has_duplicates:
-            rivals = bridges.iloc[found[index == index[index.duplicated()][0]]]
+        wanted = wanted[(rows < 0) & (wanted != "")]
+        repeated = keys.duplicated(keep=False).to_numpy()
+        if len(unclear := wanted[wanted.isin(keys[repeated])]):
+            rivals = qualified_numbers(near[keys == unclear.iloc[0]])
             raise InputError(
-                f"Bridge {rivals['structure_number'].iloc[0]!r} matches {len(rivals)} rows of the NBI file. Keep one "
-                f"of them, or write its id with its state's code, as in {qualified_numbers(rivals).iloc[0]}."
+                f"Bridge {ids[unclear.index[0]]!r} matches {len(rivals)} rows of the NBI file. Keep one of them, "
+                f"or write its id in full with its state's code, as in {rivals.iloc[0]}."
             )
-        rows[wanted.index] = np.append(found, -1)[index.get_indexer(wanted)]
-    return rows
+        rows[wanted.index] = np.append(candidates[~repeated], -1)[
+            pd.Index(keys[~repeated]).get_indexer(wanted)
+        ]
+    return rows[which]

@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from ..decision_options import add_assumptions_option
-from ..options import add_json_option, add_output_option, positive_int
+from ..options import add_json_option, add_output_option, add_table_options, positive_int, table_options
 from ..terminal import note, print_json, print_table, say
 
 _SHOWN = {
@@ -36,16 +36,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="bridges to show, and to list piers for (default 25)",
     )
     add_assumptions_option(parser)
-    parser.add_argument("--units", choices=["us", "si"], default="us", help="of the pier table (default us)")
-    parser.add_argument("--sheet", metavar="NAME", help="the workbook's sheet to read")
+    add_table_options(parser)
     add_json_option(parser)
 
 
 def run(args: argparse.Namespace) -> int:
     from ...engine.screening import screen, summary, write_screening
 
-    result = screen(args.nbi, owners=args.owner, assumptions=args.assumptions, sheet=args.sheet)
-    write_screening(result, args.output, args.top, args.units, [args.nbi, args.assumptions])
+    result = screen(args.nbi, owners=args.owner, assumptions=args.assumptions, **table_options(args))
+    write_screening(result, args.output, args.top, args.units or "us", [args.nbi, args.assumptions])
     figures, top = summary(result), result.bridges.head(args.top)
     if args.json:
         print_json({**figures, "output": args.output, "top": top.to_dict("records")})
