@@ -68,7 +68,7 @@ def decision_settings(args: argparse.Namespace) -> dict[str, Any]:
     if len(peaks := dict(args.peaks)) < len(args.peaks):
         raise UsageError("Two --peaks files are for the same bridge. Write each as BRIDGE=FILE.")
     names = ("quantiles", "nbi", "budget", "assumptions", "contraction_model")
-    return {"peaks": peaks or None} | {name: getattr(args, name) for name in names}
+    return {"peaks": peaks or None, "flood_units": args.units} | {name: getattr(args, name) for name in names}
 
 
 def decision_inputs(args: argparse.Namespace) -> list[Path | None]:

@@ -14,14 +14,14 @@ from ..sites.inventory import read_inventory
 from ..sites.tables import Source, Table
 from ..sites.units import display_unit
 from .assessment import Progress, set_out
+from .assumptions import load_assumptions
 from .block import assess_block, survey
 from .decisions.history import history, seconds_where
-from .decisions.status import NEEDS, first_of, listed
+from .decisions.status import FAR_FLOOD, NEEDS, first_of, listed
 
 MAX_POINTS = 10_000_000  # piers x readings
 _POINTS_AT_ONCE = 100_000
 _DEPTHS = ("scour", "scour_upper", "hec18", "total_scour", "total_scour_hec18", "margin", "margin_hec18")
-_NOT_NEEDED = ("design flood", "hydraulics near the design flood")  # the hydrograph is the flood
 NO_DISCHARGE = "not forecast: no discharge in the inventory"
 
 
@@ -46,7 +46,10 @@ def _in_units(columns: Mapping[str, Any], system: str) -> pd.DataFrame:
         )
         if dimension or name in _DEPTHS:
             unit = display_unit(dimension or "length", system)
-            name, values = f"{name}_{unit.suffix}", np.round(values / unit.factor, 3)
+            name, values = (
+                f"{name}_{unit.suffix}",
+                np.round(values / unit.factor, 1 if dimension == "discharge" and system == "us" else 3),
+            )
         table[name] = values
     return pd.DataFrame(table, copy=False)
 
@@ -97,7 +100,7 @@ def _summary(
             name: assessed[name]
             for name in ("trigger_discharge", "trigger_velocity", "trigger_depth", "trigger_by")
         },
-        "missing": listed(assessed["missing"] & ~np.isin(NEEDS, _NOT_NEEDED), NEEDS),
+        "missing": listed(assessed["missing"], NEEDS),
         "row": assessed["basis_row"],
     }
 
@@ -156,6 +159,10 @@ def forecast(
     series = {name: np.concatenate([part.pop(name) for part in parts]) for name in list(parts[0])}
     discharge = readings["discharge"].to_numpy() if by_discharge else np.full(len(readings), np.nan)
     assessed = assess_block(job, records)
+    # The hydrograph is the flood here, and it is its peak that the records should come near.
+    reach = load_assumptions()["floods"]["longest_scaling"] * site.rating.highest
+    assessed["missing"][:, NEEDS.index("design flood")] = False
+    assessed["missing"][:, NEEDS.index(FAR_FLOOD)] = site.rating.gauged & (discharge.max() > reach)
     system = inventory.unit_system
     table = _in_units(_summary(assessed, piers, series, hydrograph, discharge), system)
     pier, reading = np.repeat(piers, len(readings)), np.tile(np.arange(len(readings)), len(piers))

@@ -104,6 +104,7 @@ VARIABLES = {
     "in_nbi": Variable(PIER, "the bridge was found in the NBI file"),
     "nbi_scour_code": Variable(PIER, "the bridge's NBI item 113"),
     "nbi_assumed": Variable(PIER, "what the cost of failure takes in place of NBI items", tabled=False),
+    "nbi_detour_flag": Variable(PIER, "the NBI's detour is a code, not a distance", tabled=False),
     "failure_cost": Variable(PIER, "cost of the bridge's failure", "money"),
     "expected_annual_loss": Variable(PIER, "the pier's share of its bridge's expected loss a year", "money"),
     "loss_basis": Variable(PIER, "where the probability in expected_annual_loss comes from"),

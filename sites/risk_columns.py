@@ -89,6 +89,12 @@ RISK_COLUMNS = (
     Column("footing_overhang", "length", "how far the footing reaches upstream of the stem", high=100),
     _size("pile_width", "width of one pile", "pile diameter", high=20),
     _size("pile_spacing", "distance between pile centres", high=50),
+    Column(
+        "pile_shape",
+        help="shape of the piles",
+        choices=("square", "round"),
+        synonyms={"circular": "round", "pipe": "round", "h": "square"},
+    ),
     Column("piles_across", "number", "number of piles across the flow", low=1, high=100),
     Column("pile_rows", "number", "number of rows of piles along the flow", low=1, high=100),
 )
@@ -139,6 +145,9 @@ def spread_over_piers(records: pd.DataFrame, pier: Groups) -> dict[str, Floats]:
         if name in records:
             values = records[name].to_numpy(np.float64)
             spread[name] = np.where(np.isnan(values), cautious(values, pier)[pier], values)
+    if "pile_shape" in records:
+        shape = records["pile_shape"].array.codes
+        spread["round_piles"] = np.nan_to_num(group_min(np.where(shape < 0, np.nan, shape), pier)[pier])
     for name, (upper, lower) in _BETWEEN.items():
         if upper in spread and lower in spread:
             height = round_si(np.round(spread[upper] - spread[lower], 9))

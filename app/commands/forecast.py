@@ -54,7 +54,7 @@ def _print(figures: dict[str, Any]) -> None:
     say(
         f"{count(figures['readings'], 'reading')} from {figures['start']} to {figures['end']}."
         + (
-            f" Peak: {peak:,.0f} {figures['discharge_unit']} at {figures['peak_time']}."
+            f" Highest: {peak:,.0f} {figures['discharge_unit']} at {figures['peak_time']}."
             if peak is not None
             else ""
         )
@@ -80,7 +80,7 @@ def _print(figures: dict[str, Any]) -> None:
         say(f"Inputs are missing at {count(lacking, 'pier')}, whose scour may be deeper: see forecast.csv.")
     if gaps:
         say(
-            f"The record has {count(len(gaps), 'gap')}, of {figures['gap_hours']:,.1f} h in all. The flow then is unknown:"
+            f"The record has {count(len(gaps), 'gap')}, of {figures['gap_hours']:,.1f} h in all, of unknown flow:"
         )
         for gap in sorted(gaps, key=lambda gap: (gap["hides_peak"], gap["hours"]), reverse=True)[
             :_GAPS_SHOWN

@@ -59,7 +59,7 @@ def bridge_table(results: xr.Dataset, units: str | None = None) -> pd.DataFrame:
         table["loss_basis"] = results["loss_basis"].values[group_argmax(np.nan_to_num(loss, nan=-1), bridge)]
     if "risk" in results:
         table["risk"] = round_si(results["risk"].values[worst])
-    shown = ("risk_basis", "in_nbi", "nbi_scour_code", "nbi_assumed")
+    shown = ("risk_basis", "in_nbi", "nbi_scour_code", "nbi_assumed", "nbi_detour_flag")
     table |= {name: results[name].values[worst] for name in shown if name in results}
     keys = pd.DataFrame(
         {"status": status, "risk": -table.get("risk", blank[worst]), "name": table["bridge_id"]}

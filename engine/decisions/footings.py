@@ -3,6 +3,7 @@
 import numpy as np
 
 from ...physics.complex_piers import complex_pier, pile_group_width
+from ...physics.shapes import ROUND, SQUARE
 from ...sites.conditions import Conditions, Floats
 from ...sites.grouping import Groups
 from ...sites.risk_columns import Given
@@ -59,6 +60,7 @@ def with_footing(
         roughness=d84 * np.where(flow.d50 < _GRAVEL, 1.0, 3.5),
         attack_angle=flow.attack_angle,
         group_width=group,
+        pile_nose=np.where(given["round_piles"][rows] == 1, ROUND, SQUARE),
     )
     factor[at] = np.maximum(whole / simple, 1.0)
     scour[at] = np.where((clearance > 0) & (group > 0), whole, factor[at] * simple)

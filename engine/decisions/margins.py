@@ -98,6 +98,7 @@ def margins(
     stress = deepest(site.total(rows, exposure, bound), real)
     return found | taken(exposure.hec18, "_hec18")[0] | {
         "design_return_period": design,
+        "measured": measured,
         "measured_governs": measured > bound[cell],
         "local_scour": np.fmax(bound[cell], measured),
         "contraction_scour": exposure.contraction[cell],

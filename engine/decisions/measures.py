@@ -52,7 +52,7 @@ def measures(piers: Mapping[str, Any], pier: Conditions, assumptions: Assumption
     )
     lowering = np.nan_to_num(piers["degradation"]) + np.nan_to_num(piers["contraction_scour"])
     # Armour at the pier cannot hold up a bed that sinks across the river, or refill an undermined footing.
-    armourable = ~(lowering + np.nan_to_num(piers.get("deepest_measured", 0.0)) >= foundation)
+    armourable = ~(lowering + np.nan_to_num(piers["measured"]) >= foundation)
     slight = total <= assumptions["plan"]["flow_training_reach"] * foundation
     calculated = (piers["margin"] <= 0) | (piers["margin_hec18"] <= 0)
     riprap = _riprap(pier, piers["fastest"], lowering, assumptions["riprap"])

@@ -8,6 +8,7 @@ import numpy as np
 from ...scenarios.design_floods import DESIGN_FLOODS
 from ...sites.conditions import Conditions, Floats
 from ...sites.grouping import Groups, group_max, group_min
+from ...sites.nbi import match_bridges
 from .footings import half_described
 from .margins import DesignFloods, design_discharge, margins
 from .measures import measures
@@ -16,8 +17,10 @@ from .probability import annual_probability
 from .risk import weigh
 from .settings import Decisions
 from .site import Site
-from .status import NEEDS, Flags, first_of, judge
+from .status import FAR_FLOOD, NEEDS, Flags, first_of, judge
 from .triggers import triggers
+
+_CURVE_TOLERANCE = 1.25  # studies of one river differ by this much; more suggests the wrong gauge or unit
 
 
 def _hydraulics(site: Site, longest_scaling: float) -> tuple[dict[str, Any], Flags]:
@@ -31,22 +34,25 @@ def _hydraulics(site: Site, longest_scaling: float) -> tuple[dict[str, Any], Fla
     }
     source[piers] = first_of(cases, "records, then Manning scaling")
     far[piers] = site.frequency.given[piers] & (most > longest_scaling * highest)
-    return {"annual_probability": annual_probability(site), "hydraulics": source}, far
+    ratio = site.discharge / site.curve_discharge
+    off_curve = group_max((ratio > _CURVE_TOLERANCE) | (ratio < 1 / _CURVE_TOLERANCE), site.pier)
+    return {"annual_probability": annual_probability(site), "hydraulics": source, "off_curve": off_curve}, far
 
 
 def _consequences(site: Site, decisions: Decisions) -> dict[str, Any]:
     """The cost of the failure of each pier's bridge: as typed, else from the NBI, with what else that says."""
     found: dict[str, Any] = {}
     if decisions.nbi is not None:
-        from ...sites.nbi import match_bridges
-
         row = match_bridges(site.bridge_ids, decisions.nbi)
-        matched = decisions.nbi.reset_index(drop=True).reindex(row)
+        matched = decisions.nbi.reindex(row)
         found = {
             "in_nbi": row >= 0,
             "nbi_scour_code": matched["scour_code"].to_numpy(object, na_value=""),
             "nbi_probability": matched["annual_probability"].to_numpy(np.float64),
-            "nbi_assumed": matched["assumed"].to_numpy(object, na_value=""),
+            **{
+                f"nbi_{name}": matched[name].to_numpy(object, na_value="")
+                for name in ("assumed", "detour_flag")
+            },
             "failure_cost": matched["failure_cost"].to_numpy(np.float64),
         }
         unplaced = np.isnan(site.given["latitude"]) | np.isnan(site.given["longitude"])
@@ -90,7 +96,7 @@ def _missing(site: Site, piers: Mapping[str, Any], too_far: Flags) -> Flags:
         "contraction scour": np.isnan(site.of_pier("contraction_scour")) & ~worked_out,
         "degradation": np.isnan(piers["degradation"]),
         "footing geometry": half_described(site.given)[site.first_rows],
-        "hydraulics near the design flood": too_far,
+        FAR_FLOOD: too_far,
         "a flow that wets the pier": ~piers["stressed"],
         "its rejected rows": piers["rejected_records"] > 0,
         "inputs that the published method covers": (~piers["envelope_in_domain"] | guessed)

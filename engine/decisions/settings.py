@@ -23,6 +23,11 @@ File = Path | str
 
 LARGEST_BUDGET = 1e13
 _NAMES_SHOWN = 5
+# All that a cluster's workers need to be sent.
+_NBI_COLUMNS = [
+    *("state", "structure_number", "search_key", "latitude", "longitude", "scour_code"),
+    *("annual_probability", "failure_cost", "assumed", "detour_flag"),
+]
 # A discharge alone decides nothing, and is often in a table for other reasons.
 _DECIDING = {column.name for column in RISK_COLUMNS} - {
     "discharge",
@@ -52,12 +57,13 @@ class Decisions:
         }
 
 
-def _fitted(peaks: Mapping[str, File]) -> Quantiles:
+def _fitted(peaks: Mapping[str, File], units: str | None) -> Quantiles:
     from ...scenarios.frequency import fit_frequency
     from ...sites.peaks import read_peaks
 
     curves = {
-        path: fit_frequency(read_peaks(path)).discharge(TABULATED) for path in dict.fromkeys(peaks.values())
+        path: fit_frequency(read_peaks(path, units)).discharge(TABULATED)
+        for path in dict.fromkeys(peaks.values())
     }
     return {bridge: np.array([TABULATED, curves[path]]) for bridge, path in peaks.items()}
 
@@ -67,6 +73,7 @@ def read_decisions(
     *,
     peaks: File | Mapping[str, File] | None = None,
     quantiles: Source | None = None,
+    flood_units: str | None = None,
     nbi: File | None = None,
     budget: float | None = None,
     assumptions: File | Mapping[str, Any] | None = None,
@@ -80,7 +87,7 @@ def read_decisions(
         return None
     stated = load_assumptions(assumptions)
     peaks = {EVERY_BRIDGE: peaks} if isinstance(peaks, File) else peaks or {}
-    floods = {} if quantiles is None else read_quantiles(quantiles)
+    floods = {} if quantiles is None else read_quantiles(quantiles, flood_units)
     if twice := sorted(set(peaks) & set(floods)):
         raise UsageError(f"{twice[0] or 'Every bridge'} has both peaks and stated quantiles. Give it one.")
     files = {
@@ -93,13 +100,13 @@ def read_decisions(
         name: Path(path).name for name, path in files.items() if isinstance(path, File)
     }
     if peaks:
-        floods |= _fitted(peaks)
+        floods |= _fitted(peaks, flood_units)
         sources["peaks"] = {bridge: Path(path).name for bridge, path in peaks.items()}
     bridges = model = None
     if nbi is not None:
         from ..hyrisk import consequences
 
-        bridges = consequences(nbi, stated)
+        bridges = consequences(nbi, stated)[_NBI_COLUMNS]
     if contraction_model is not None:
         from ..workbench.stored import load_model
 

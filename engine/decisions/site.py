@@ -122,12 +122,16 @@ class Site:
         )
 
     @cached_property
-    def discharge(self) -> Floats:
-        """Each record's, as given or from its return period."""
-        discharge, years = self.given["discharge"].copy(), self.given["return_period"]
-        rows = np.isnan(discharge) & (years > 1) & self.frequency.known[self.pier]
+    def curve_discharge(self) -> Floats:
+        """What the frequency curve gives for each record's return period."""
+        discharge, years = np.full(self.base.size, np.nan), self.given["return_period"]
+        rows = (years > 1) & self.frequency.known[self.pier]
         discharge[rows] = self.frequency.discharge(self.pier[rows], variate(years[rows]))
         return discharge
+
+    @cached_property
+    def discharge(self) -> Floats:
+        return np.where(np.isnan(self.given["discharge"]), self.curve_discharge, self.given["discharge"])
 
     @cached_property
     def rating(self) -> Rating:

@@ -7,6 +7,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from ...sites.nbi import SCOUR_CRITICAL
+
 Flags = NDArray[np.bool_]
 Texts = NDArray[np.object_]
 
@@ -18,6 +20,7 @@ STATUSES = CRITICAL, UNKNOWN_FOUNDATION, INCOMPLETE, WATCH, ADEQUATE = (
     "watch",
     "adequate",
 )
+FAR_FLOOD = "hydraulics near the flood's size"
 # What keeps a pier from being cleared.
 NEEDS = (
     "foundation depth",
@@ -26,13 +29,12 @@ NEEDS = (
     "contraction scour",
     "degradation",
     "footing geometry",
-    "hydraulics near the design flood",
+    FAR_FLOOD,
     "a flow that wets the pier",
     "its rejected rows",
     "inputs that the published method covers",
 )
-NBI_CRITICAL = ("0", "1", "2", "3")
-NBI_STABLE = ("4", "5", "7", "8", "9")
+_NBI_STABLE = ("4", "5", "7", "8", "9")
 
 
 def urgency(statuses: Texts) -> NDArray[np.intp]:
@@ -57,7 +59,7 @@ def listed(flags: Flags, labels: Sequence[str]) -> Texts:
 def judge(piers: Mapping[str, Any]) -> dict[str, Texts]:
     """`status`, `reason` and `disagreement`, from the margins, `missing` and the bridge's NBI item 113."""
     code = piers.get("nbi_scour_code", np.full(len(piers["margin"]), "", object))
-    bound, hec18, coded = piers["margin"] <= 0, piers["margin_hec18"] <= 0, np.isin(code, NBI_CRITICAL)
+    bound, hec18, coded = piers["margin"] <= 0, piers["margin_hec18"] <= 0, np.isin(code, SCOUR_CRITICAL)
     designed = ~np.isnan(piers["design_return_period"])
     calculated, unknown = bound | (hec18 & designed), np.isnan(piers["margin"])
     rules = (
@@ -77,8 +79,12 @@ def judge(piers: Mapping[str, Any]) -> dict[str, Texts]:
         "the bound reaches the foundation and HEC-18 does not": bound & ~hec18,
         "HEC-18 reaches the foundation and the bound does not": hec18 & ~bound,
         "NBI item 113 is critical and the calculation is clear": coded & ~calculated & ~unknown,
-        "NBI item 113 is stable and the calculation is critical": calculated & np.isin(code, NBI_STABLE),
+        "NBI item 113 is stable and the calculation is critical": calculated & np.isin(code, _NBI_STABLE),
     }
+    if "off_curve" in piers:
+        conflicts["a row's return period and discharge do not fit the flood frequency curve"] = piers[
+            "off_curve"
+        ]
     if "model_contraction_scour" in piers:
         extra = piers["model_contraction_scour"] - np.nan_to_num(piers["contraction_scour"])
         conflicts["the trained contraction model would use up the margin"] = ~bound & (

@@ -1,0 +1,181 @@
+import numpy as np
+import pandas as pd
+import pytest
+from pytest import approx
+from scipy.stats import norm
+
+from scourcast.engine import assess, load_model, pier_table
+from scourcast.physics.contraction import live_bed_depth
+from scourcast.sites import InputError, read_inventory
+from scourcast.sites.gaps import prepare
+
+NAN = np.nan
+pytestmark = pytest.mark.filterwarnings("ignore:(No 100- or 500|One flood frequency)")
+
+
+def test_running_a_pier_at_its_trigger_gives_zero_margin(river):
+    simple = river[river["opening_width_m"].isna() & river["d50_mm"].notna()]
+    found = pier_table(assess(simple))
+    found = found[found["trigger_by"].isin(["bound", "HEC-18"]) & (found["trigger_depth_m"] > 0.1)]
+    at_trigger = simple.drop_duplicates(["bridge_id", "pier_id"]).merge(
+        found, on=["bridge_id", "pier_id"], suffixes=("", "_")
+    )
+
+    def margin(scale):
+        flow = {name: at_trigger[f"trigger_{name}"] * scale for name in ("velocity_mps", "depth_m")}
+        table = pier_table(assess(at_trigger[list(simple)].assign(**flow, return_period=100)))
+        return table[["margin_m", "margin_hec18_m"]].min(axis=1)
+
+    assert len(at_trigger) > 60 and set(found["trigger_by"]) == {"bound", "HEC-18"}
+    assert margin(1).abs().quantile(0.8) < 0.005  # the others lie on a step of the trees
+    assert (margin(0.99) > 0).all() and (margin(1.01) < 0).all()
+
+
+def test_the_trigger_discharge_agrees_with_the_margin_at_the_design_flood(river, floods):
+    table = pier_table(assess(river[river["return_period"].notna()], quantiles=floods))
+    table = table[(table["hydraulics"] != "") & table["margin_m"].notna()]
+    assert ((table["trigger_discharge_cms"] <= 560) == (table["status"] == "critical")).all()
+
+
+def test_one_record_is_scaled_by_manning_and_its_opening_with_it(pier):
+    opening = {
+        "channel_width_m": 50,
+        "opening_width_m": 40,
+        "contraction_scour_m": NAN,
+        "foundation_depth_m": 7,
+    }
+    found = pier(opening | {"discharge_cms": 400, "channel_discharge_cms": 380})
+    size, velocity, depth = (
+        found["trigger_discharge_cms"] / 400,
+        found["trigger_velocity_mps"],
+        found["trigger_depth_m"],
+    )
+    assert (velocity, depth) == approx((2 * size**0.4, 4 * size**0.6), abs=2e-3)
+    flow = {
+        "velocity_mps": velocity,
+        "depth_m": depth,
+        "discharge_cms": 400 * size,
+        "channel_discharge_cms": 380 * size,
+    }
+    assert pier(opening | flow)[["margin_m", "margin_hec18_m"]].min() == approx(0, abs=0.05)
+
+
+def test_design_floods_are_interpolated_between_records_and_scaled_beyond(rows, floods):
+    flows = [(100, 1.0, 2.0, 0.2), (400, 2.0, 4.0, 0.6), (500, 2.1, 5.0, 1.0)]
+    names = ("discharge_cms", "velocity_mps", "depth_m", "contraction_scour_m")
+    inventory = rows(*(dict(zip(names, flow, strict=True)) | {"return_period": NAN} for flow in flows))
+    results = assess(inventory, quantiles=floods.assign(discharge_cms=[50, 200, 600]))
+    assert results["scenario"].values.tolist()[4:] == ["WC-Flow+VcT", "100-year", "500-year"]
+    assert results["velocity"].values[0, 5:] == approx([2**0.5, 2.1 * 1.2**0.4])
+    assert results["depth"].values[0, 5:] == approx([8**0.5, 5 * 1.2**0.6])
+    assert results["contraction_scour"].item() == approx(1.2**0.6)
+    assert results["hydraulics"].item() == "records, then Manning scaling"
+    assert results["basis"].item() == "500-year design flood"
+
+
+def test_a_floodplain_pier_gains_the_whole_rise_of_the_river(rows, floods):
+    inventory = rows(
+        {"discharge_cms": 100}, {"discharge_cms": 100, "pier_id": "2", "depth_m": 0.2, "velocity_mps": 0.3}
+    )
+    rise = assess(inventory, quantiles=floods)["depth"].sel(scenario="500-year").values - [4, 0.2]
+    assert rise == approx([4 * 5.6**0.6 - 4] * 2)
+
+
+def test_a_record_beyond_the_500_year_flood_is_not_passed_over(pier, floods):
+    found = pier({"discharge_cms": 2000, "return_period": NAN}, quantiles=floods)
+    assert found["total_scour_m"] == pier()["total_scour_m"]
+
+
+def test_a_flood_far_beyond_the_records_clears_nothing(pier, floods):
+    found = pier(
+        {"discharge_cms": 20, "return_period": NAN, "velocity_mps": 0.5, "depth_m": 1}, quantiles=floods
+    )
+    assert (found["status"], found["missing"]) == ("incomplete", "hydraulics near the flood's size")
+
+
+def test_a_bridge_without_flood_data_is_reported_and_left_as_it_was(rows, floods):
+    inventory = rows(*({"bridge_id": name, "discharge_cms": 300, "return_period": NAN} for name in "AB"))
+    with pytest.warns(UserWarning) as notes:
+        results = assess(inventory, quantiles=pd.concat([floods.assign(bridge_id=name) for name in "AZ"]))
+    assert [str(note.message)[-3:] for note in notes] == [" Z.", " B."]
+    assert np.isfinite(results["scour"]).all()
+    assert results["applies"].values[:, -2:].tolist() == [[True, True], [False, False]]
+    assert np.isnan(results["annual_probability"].values).tolist() == [False, True]
+    plain = assess(inventory)
+    for name in ("envelope", "governing_scenario", "margin", "basis", "status"):
+        assert results[name][1] == plain[name][1]
+
+
+def test_records_with_return_periods_and_discharges_are_a_frequency_curve(pier, floods):
+    records = [
+        {"return_period": years, "discharge_cms": flow, "velocity_mps": flow / 200}
+        for years, flow in floods.values
+    ]
+    records = [record | {"foundation_depth_m": 4} for record in records]
+    assert pier(*records)["annual_probability"] == pier(*records, quantiles=floods)["annual_probability"] > 0
+    assert np.isnan(pier(records[0])["annual_probability"])
+
+
+def years_of_floods(rows, variates):
+    """The usual pier in each year's flood, built by hand: log-normal peaks, and Manning scaling from 400 m3/s."""
+    size = 100 * 4 ** (variates / norm.ppf(0.99)) / 400
+    table = rows().loc[[0] * len(size)].assign(velocity_mps=2 * size**0.4, depth_m=4 * size**0.6, pier_id=NAN)
+    return load_model().predict(prepare(read_inventory(table)).conditions), size
+
+
+def test_the_annual_probability_agrees_with_simulated_years(rows, pier, floods):
+    rng = np.random.default_rng(3)
+    predicted, _ = years_of_floods(rows, rng.standard_normal(200_000))
+    levels = np.arange(501, 1000, 2) / 1000
+    drawn = rng.integers(-len(levels), len(levels), 200_000)  # the lower half cannot reach this foundation
+    foundation = pier()["total_scour_m"] - 0.5
+    undermined = sum(
+        (predicted.bound(level)[drawn == at] + 0.75 >= foundation).sum() for at, level in enumerate(levels)
+    )
+    assert (predicted.bound(0.5) + 0.75 >= foundation).mean() < 1e-3
+    found = pier({"discharge_cms": 400, "foundation_depth_m": foundation}, quantiles=floods[:2])
+    assert found["annual_probability"] == approx(undermined / 200_000, rel=0.08)
+
+
+@pytest.mark.parametrize("foundation", [3, 6, 10])
+def test_so_does_a_rare_one_that_contraction_drives(rows, pier, floods, foundation):
+    rng = np.random.default_rng(4)
+    variates = rng.uniform(-4, 5, 100_000)
+    predicted, size = years_of_floods(rows, variates)
+    depth = 4 * size**0.6
+    room = foundation - 0.25 - (live_bed_depth(depth, 300, 400, 40, 30) - depth)
+    simulated = (9 * norm.pdf(variates) * predicted.exceedance(room)).mean()
+    opening = {
+        "channel_width_m": 40,
+        "opening_width_m": 30,
+        "channel_discharge_cms": 300,
+        "contraction_scour_m": NAN,
+    }
+    found = pier(opening | {"discharge_cms": 400, "foundation_depth_m": foundation}, quantiles=floods[:2])
+    assert found["annual_probability"] == approx(simulated, rel=0.05)
+
+
+@pytest.mark.parametrize("stated", [True, False])
+def test_a_deeper_foundation_never_raises_risk(river, floods, stated):
+    runs = [
+        assess(river.assign(foundation_depth_m=depth), quantiles=floods if stated else None)
+        for depth in (0, 1, 2.5, 4, 6, 10, 25)
+    ]
+    for name in ("risk", "annual_probability"):
+        assert not (np.diff([run[name].values for run in runs], axis=0) > 1e-12).any()
+    assert not (np.diff([run["trigger_discharge"].values for run in runs], axis=0) < 0).any()
+
+
+@pytest.mark.parametrize(
+    ("years", "flows", "message"),
+    [
+        ([100], [5], "at least two"),
+        ([10, 100], [5, 4], "row 2: each return period"),
+        ([0.01, 0.002], [5, 6], "more than 1 year"),
+        ([10, 100], [5, NAN], "row 2: discharge_cms is blank"),
+        ([10, 100], [5, -6], "row 2, column 'discharge_cms'"),
+    ],
+)
+def test_impossible_quantiles_are_refused(rows, years, flows, message):
+    with pytest.raises(InputError, match=message):
+        assess(rows(), quantiles=pd.DataFrame({"return_period": years, "discharge_cms": flows}))
