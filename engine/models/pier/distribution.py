@@ -48,9 +48,18 @@ class Scatter:
         return np.exp(-np.interp(excess, self.knots, _RARITY) - beyond)
 
 
-def fit_scatter(excesses: Floats) -> Scatter:
-    knots = np.quantile(excesses, LEVELS)
+def fit_scatter(excesses: Floats, weights: Floats, groups: float = np.inf) -> Scatter:
+    """The quantiles of held-out `excesses`.
+
+    Records of one bridge are not independent, so each level above the median is raised by one standard error
+    of a share among that many `groups`.
+    """
     steps = np.arange(len(LEVELS)) - MEDIAN
+    levels = np.minimum(LEVELS + (steps > 0) * np.sqrt(LEVELS * (1 - LEVELS) / groups), 1)
+    knots = np.quantile(excesses, levels, weights=weights, method="inverted_cdf")
     knots = np.where(steps < 0, np.clip(knots, -0.999, 0), np.maximum(knots, 0)) + 1e-6 * steps
     knots[0], knots[MEDIAN] = -1, 0
+    # Few records fix the last knot, so the tail may not thin faster there than just before.
+    slope = (knots[-2] - knots[-3]) / (_RARITY[-2] - _RARITY[-3])
+    knots[-1] = max(knots[-1], knots[-2] + slope * (_RARITY[-1] - _RARITY[-2]))
     return Scatter(knots)

@@ -10,18 +10,12 @@ from numpy.typing import ArrayLike, NDArray
 from ....sites.conditions import Conditions, Floats
 from ...equations import hec18_scour
 from ..scorer import Ensemble
+from . import field, published
 from .distribution import DEFAULT_CONFIDENCE, Scatter, excess
 
 MEMBERS = ("gradient_boosting", "adaboost", "xgboost", "gaussian_process", "kernel_ridge")
-INPUTS = ("width_normal", "velocity", "critical_velocity", "depth", "d50", "sigma_g", "duration")
-
-
-def table(method: str, c: Conditions) -> tuple[Floats, Floats]:
-    if method == "published":
-        return np.column_stack([getattr(c, name) for name in INPUTS]), np.ones(c.size)
-    columns = [c.width, c.width_normal, c.depth, c.velocity, c.d50, c.sigma_g]
-    logs = np.log(np.clip(np.column_stack(columns), 1e-4, 30))
-    return logs, c.width**0.4 * c.width_normal**0.05 * c.depth**0.25 * c.velocity**0.1
+# Past the largest of these in the records, the field method's 95% bound is at least HEC-18.
+GUARDED = ("width", "width_normal", "velocity", "depth")
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,35 +51,36 @@ def _bound(scour: Floats, spread: Floats, floor: Floats, scatter: Scatter, confi
 class PierModel:
     method: str
     ensemble: Ensemble
+    parameters: Floats  # the field method's: see `field.PARAMETERS`
     scatter: Scatter
-    ranges: Mapping[str, tuple[float, float]]  # of the training records, by the names of `Conditions`
-    khan_ismael_k: float
-    about: Mapping[str, Any]
-    fingerprint: str = ""
+    ranges: published.Ranges  # of the training records, in SI, by the names of `Conditions`
+    typical: Mapping[str, float]  # their medians, which explanations start from
+    khan_ismael_k: float  # m^-0.33
+    seen: Floats  # width, velocity, depth and scour of each training record, to tell them from new ones
+    about: Mapping[str, Any]  # the training data's hash, and the held-out scores
+    fingerprint: str = ""  # of the stored arrays
 
     def predict(self, conditions: Conditions, confidence: float = DEFAULT_CONFIDENCE) -> Prediction:
-        c = conditions
-        wet = (c.velocity > 0) & (c.depth > 0)
-        features, backbone = table(self.method, c)
-        scores = self.ensemble.score(features)
-        inside = np.all(
-            [(getattr(c, n) >= lo) & (getattr(c, n) <= hi) for n, (lo, hi) in self.ranges.items()], axis=0
-        )
+        """Each row's result depends on that row alone."""
+        floor = np.zeros(conditions.size)
+        inside, beyond = np.ones(conditions.size, bool), np.zeros(conditions.size, bool)
+        for name, (low, high) in self.ranges.items():
+            values = getattr(conditions, name)
+            above = values > high
+            inside &= (values >= low) & ~above
+            if name in GUARDED:
+                beyond |= above
         if self.method == "field":
-            members = backbone[:, None] * np.maximum(scores, 0.05) ** 2
-            scour = members.mean(axis=1)
-            spread = scour**0.7
-            beyond = np.any(
-                [getattr(c, n) > self.ranges[n][1] for n in ("width", "width_normal", "velocity", "depth")],
-                axis=0,
-            )
-            floor = np.where(beyond, hec18_scour(c), 0)
+            members, scour, table = field.estimate(self.ensemble, conditions, self.parameters[0])
+            spread = field.spread(table, scour, self.parameters[1:])
+            if beyond.any():
+                floor = np.where(beyond & (scour > 0), hec18_scour(conditions), 0)
         else:
-            members = scores * wet[:, None]
-            scour, spread, floor = np.maximum(np.median(members, axis=1), 0), wet * 1.0, np.zeros(c.size)
+            members, scour = published.estimate(self.ensemble, conditions, self.ranges)
+            spread = published.is_wet(conditions).astype(float)
         upper = _bound(scour, spread, floor, self.scatter, confidence)
         return Prediction(members, scour, upper, inside, spread, floor, self.scatter)
 
     def exceedance(self, conditions: Conditions, depth: ArrayLike) -> Floats:
-        """The chance that scour passes `depth` (m)."""
+        """The chance that scour passes `depth` (m). For many depths, call `Prediction.exceedance`."""
         return self.predict(conditions).exceedance(depth)

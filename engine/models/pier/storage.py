@@ -1,31 +1,117 @@
-"""A pier model on disk: `model.json` and `arrays.npz` in a folder named after the method."""
+"""A pier model on disk: `model.json` and `arrays.npz`, in a folder named after the method."""
 
 import hashlib
+import io
 import json
+import zipfile
+from collections.abc import Mapping
+from functools import cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
+from ....sites.conditions import Conditions
+from ....sites.errors import InputError, UsageError
+from ....sites.rejection import METHODS
 from ..scorer import from_arrays
+from ..scorer.members import require
+from . import field, published
 from .distribution import Scatter
-from .model import PierModel
+from .model import MEMBERS, PierModel
 
+FORMAT_VERSION = 1
 SHIPPED = Path(__file__).parent.parent / "shipped"
+CARD, ARRAYS = "model.json", "arrays.npz"
 
 
 def save_model(model: PierModel, parent: Path) -> None:
+    """Everything that moves a result goes in the arrays, which the card's checksum covers."""
+    arrays: dict[str, Any] = {
+        **model.ensemble.arrays(),
+        "parameters": model.parameters,
+        "knots": model.scatter.knots,
+        "inputs": np.array(list(model.ranges)),
+        "ranges": np.array(list(model.ranges.values())),
+        "typical": np.array([model.typical[name] for name in model.ranges]),
+        "khan_ismael_k": np.array(model.khan_ismael_k),
+        "seen": model.seen.astype(np.float32),
+    }
     folder = parent / model.method
     folder.mkdir(parents=True, exist_ok=True)
-    np.savez_compressed(folder / "arrays.npz", knots=model.scatter.knots, **model.ensemble.arrays())  # type: ignore[arg-type]
-    card = {"format_version": 1, "ranges": model.ranges, "k": model.khan_ismael_k}
-    (folder / "model.json").write_text(json.dumps(card, indent=2), encoding="utf-8")
+    np.savez_compressed(folder / ARRAYS, **arrays)
+    card = {
+        "format_version": FORMAT_VERSION,
+        "method": model.method,
+        "sha256": hashlib.sha256((folder / ARRAYS).read_bytes()).hexdigest(),
+        "about": model.about,
+    }
+    (folder / CARD).write_text(json.dumps(card, indent=2) + "\n", encoding="utf-8", newline="\n")
+
+
+def _from_arrays(method: str, arrays: Mapping[str, np.ndarray], card: Mapping[str, Any]) -> PierModel:
+    ensemble, inputs = from_arrays(arrays), arrays["inputs"].tolist()
+    columns, parameters = (
+        (len(field.FEATURES), field.PARAMETERS) if method == "field" else (len(published.INPUTS), 0)
+    )
+    require(ensemble.names == MEMBERS and ensemble.features == columns, "it has the wrong members")
+    require({*published.INPUTS} <= {*inputs} <= {*Conditions._fields}, "it has the wrong inputs")
+    shapes = {
+        "parameters": (parameters,),
+        "ranges": (len(inputs), 2),
+        "typical": (len(inputs),),
+        "khan_ismael_k": (),
+        "seen": (len(arrays["seen"]), 4),
+    }
+    for name, shape in shapes.items():
+        require(arrays[name].shape == shape and np.isfinite(arrays[name]).all(), f"{name} is malformed")
+    return PierModel(
+        method=method,
+        ensemble=ensemble,
+        parameters=arrays["parameters"].astype(float),
+        scatter=Scatter(arrays["knots"]),
+        ranges={
+            name: (low, high) for name, (low, high) in zip(inputs, arrays["ranges"].tolist(), strict=True)
+        },
+        typical=dict(zip(inputs, arrays["typical"].tolist(), strict=True)),
+        khan_ismael_k=float(arrays["khan_ismael_k"]),
+        seen=arrays["seen"].astype(float),
+        about=dict(card["about"]),
+        fingerprint=card["sha256"][:12],
+    )
+
+
+def _read(method: str, parent: Path) -> PierModel:
+    folder = parent / method
+    if not (folder / CARD).is_file():
+        raise InputError(
+            f"{parent} holds no {method} pier model. Give the folder that `scourcast train pier -o DIR` wrote."
+        )
+    try:
+        card = json.loads((folder / CARD).read_text(encoding="utf-8"))
+        if (version := card["format_version"]) > FORMAT_VERSION:
+            raise InputError(
+                f"The model in {folder} has format {version}, newer than this scourcast reads "
+                f"({FORMAT_VERSION}). Upgrade scourcast."
+            )
+        require(version == FORMAT_VERSION and card["method"] == method, f"{CARD} describes something else")
+        packed = (folder / ARRAYS).read_bytes()
+        require(hashlib.sha256(packed).hexdigest() == card["sha256"], f"{ARRAYS} fails its checksum")
+        return _from_arrays(method, dict(np.load(io.BytesIO(packed), allow_pickle=False)), card)
+    except InputError:
+        raise
+    except (EOFError, FileNotFoundError, KeyError, TypeError, ValueError, zipfile.BadZipFile) as error:
+        fault = f"{error} is missing" if isinstance(error, KeyError) else error
+        raise InputError(f"The model in {folder} is damaged: {fault}. Train it again.") from error
+
+
+@cache
+def _shipped(method: str) -> PierModel:
+    return _read(method, SHIPPED)
 
 
 def load_model(method: str = "field", path: Path | str | None = None) -> PierModel:
-    folder = Path(path or SHIPPED) / method
-    card = json.loads((folder / "model.json").read_text(encoding="utf-8"))
-    arrays = dict(np.load(folder / "arrays.npz"))
-    fingerprint = hashlib.sha256((folder / "arrays.npz").read_bytes()).hexdigest()[:12]
-    return PierModel(
-        method, from_arrays(arrays), Scatter(arrays["knots"]), card["ranges"], card["k"], {}, fingerprint
-    )
+    """The shipped model, or the one in the folder that `scourcast train pier` wrote."""
+    if method not in METHODS:
+        raise UsageError(f"Unknown method {method!r}: use 'field' or 'published'.")
+    return _shipped(method) if path is None else _read(method, Path(path))

@@ -1,0 +1,155 @@
+"""Scoring by the field method: a physics backbone, times a factor that the members learn.
+
+Every step rises with width, velocity, depth and duration and falls with critical velocity, so the result does too.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from ....physics.compiled import kernel
+from ....physics.duration import DAY, baseline_duration
+from ....physics.elementary import exp, log
+from ....physics.shapes import CIRCULAR, CYLINDER_LENGTH, SHARP, SQUARE
+from ....physics.threshold import FINEST, log_profile
+from ....sites.conditions import BEDS, DEBRIS, PIER_TYPES, Conditions, Floats
+from ..scorer import Ensemble
+
+# The feature table's columns, each with the way it may move scour. The first eight are logarithms.
+FEATURES = {
+    "width": 1,
+    "width_normal": 1,
+    "depth": 1,
+    "velocity": 1,
+    "mobility": 1,
+    "grain": -1,  # D50 above 0.2 mm
+    "silt": 1,  # D50 below 0.2 mm, so that the sand which stands in for an unknown bed is the worst case
+    "gradation": -1,
+    "attack_angle": 1,
+    "bluntness": 1,
+    "group": 0,
+    "cohesive": -1,
+    "debris": 1,
+}
+WEIGHTS = (0.4, 0.1, 0.4, 0.05, 0.05)  # of the members, in their order
+TREES = 3  # the first members; the others are the kernel members
+POWER = 1.5  # scour = backbone x score^POWER; the root evens out the scatter without logarithms of zero scour
+# Debris was moderate on 11% and substantial on 12% of the records that say. Unknown debris counts as that mix.
+UNKNOWN_DEBRIS = 0.175
+_COARSEST, _FINEST_SILT, _WIDEST_GRADATION = 0.25, 1e-6, 12.0  # the kernel members are not asked beyond these
+_LEAST_SCORE = 0.1
+_MOST_WIDTHS, _MOST_DEPTHS = 3.5, 6.0  # the estimate approaches these multiples and never passes them
+_GROUP, _COHESIVE, _MOST_DEBRIS = PIER_TYPES.index("group"), BEDS.index("cohesive"), len(DEBRIS) - 1
+
+
+class SpreadTerm(NamedTuple):
+    """A feature, held within limits, on which the logarithm of the spread depends linearly."""
+
+    feature: str
+    low: float = -math.inf
+    high: float = math.inf
+
+
+SPREAD_TERMS = (
+    SpreadTerm("width_normal", math.log(0.03), math.log(0.4)),  # flume scale, where scatter is small
+    SpreadTerm("depth", math.log(0.05), 0.0),
+    SpreadTerm("width_normal", math.log(1.5)),
+    SpreadTerm("gradation", high=math.log(2.0)),
+    SpreadTerm("grain", math.log(0.002)),  # gravel
+    SpreadTerm("attack_angle", high=1.0),
+    SpreadTerm("debris"),
+    SpreadTerm("cohesive"),
+)
+_TERM_COLUMNS = np.array([list(FEATURES).index(term.feature) for term in SPREAD_TERMS])
+_TERM_LOW, _TERM_HIGH = np.array([term[1:] for term in SPREAD_TERMS]).T.copy()
+# The duration exponent; then the spread's constant, its exponent on the estimate, and a slope for each term.
+PARAMETERS = 3 + len(SPREAD_TERMS)
+
+
+@kernel
+def _features(c: Conditions, duration_exponent: float, table: Floats, backbone: Floats) -> None:
+    for i in range(len(backbone)):
+        wet = (c.velocity[i] > 0) & (c.depth[i] > 0)
+        velocity, depth = max(c.velocity[i], 1e-30), max(c.depth[i], 1e-30)
+        width, normal = log(c.width[i]), log(c.width_normal[i])
+        speed = log(velocity)
+        # Velocity over critical shear velocity. Depth drops out of it when Vc is estimated, and raises it otherwise.
+        mobility = log(velocity * log_profile(c.d50[i], depth) / c.critical_velocity[i])
+        grain = log(min(max(c.d50[i], _FINEST_SILT), _COARSEST))
+        cylinder = (c.nose[i] == CIRCULAR) & (c.length[i] <= CYLINDER_LENGTH * c.width[i])
+        debris = UNKNOWN_DEBRIS if c.debris[i] < 0 else c.debris[i] / _MOST_DEBRIS
+        table[i, 0], table[i, 1], table[i, 2] = width, normal, log(depth)
+        table[i, 3], table[i, 4] = speed, mobility
+        table[i, 5], table[i, 6] = max(grain, math.log(FINEST)), min(grain, math.log(FINEST))
+        table[i, 7] = log(min(max(c.sigma_g[i], 1.3), _WIDEST_GRADATION))
+        table[i, 8] = 0.0 if cylinder else c.attack_angle[i] / 45
+        table[i, 9] = 1.0 + (c.nose[i] == SQUARE) - (c.nose[i] == SHARP)
+        table[i, 10], table[i, 11] = c.pier_type[i] == _GROUP, c.bed[i] == _COHESIVE
+        table[i, 12] = debris
+
+        # No field record has a duration, so a short one is given no credit.
+        duration = max(c.duration[i], baseline_duration(velocity, depth, c.critical_velocity[i]))
+        felt_depth = -log(1 / depth + 0.05 / c.width_normal[i])  # depth fades out beyond 20 widths
+        size = 0.35 * width + 0.05 * normal + 0.13 * felt_depth
+        flow = 0.06 * speed + 0.03 * mobility - duration_exponent * log(1 + DAY / duration)
+        shape = 0.4 * debris - 0.1 * (c.nose[i] == SHARP)
+        still = 1 + 0.02 / velocity  # scour dies away below a few cm/s
+        backbone[i] = exp(size + flow + shape) / still if wet else 0.0
+
+
+def features(conditions: Conditions, duration_exponent: float) -> tuple[Floats, Floats]:
+    """The table that the members score, and the backbone in m."""
+    table, backbone = np.empty((conditions.size, len(FEATURES))), np.empty(conditions.size)
+    _features(conditions, duration_exponent, table, backbone)
+    return table, backbone
+
+
+@kernel
+def kernel_backbone(backbone: Floats) -> Floats:
+    """The kernel members take no monotone constraint, so they see the bed alone, on a steeper backbone."""
+    return backbone * np.sqrt(backbone)
+
+
+@kernel
+def _combine(width_normal: Floats, depth: Floats, backbone: Floats, members: Floats, scour: Floats) -> None:
+    """Turn the members' scores into depths, in place, and average them."""
+    for i in range(len(scour)):
+        most = min(_MOST_WIDTHS * width_normal[i], _MOST_DEPTHS * depth[i])
+        total = 0.0
+        for member in range(len(WEIGHTS)):
+            score = max(members[i, member], _LEAST_SCORE)
+            base = backbone[i] if member < TREES else kernel_backbone(backbone[i])
+            room = (most / (base * score * math.sqrt(score))) ** 4
+            members[i, member] = most / math.sqrt(math.sqrt(1 + min(room, 1e300))) if base > 0 else 0.0
+            total += WEIGHTS[member] * members[i, member]
+        scour[i] = total
+
+
+def estimate(
+    ensemble: Ensemble, conditions: Conditions, duration_exponent: float
+) -> tuple[Floats, Floats, Floats]:
+    """The members' depths, their combination, and the feature table."""
+    table, backbone = features(conditions, duration_exponent)
+    members, scour = ensemble.score(table), np.empty(conditions.size)
+    _combine(conditions.width_normal, conditions.depth, backbone, members, scour)
+    return members, scour, table
+
+
+def spread_terms(table: Floats, scour: Floats) -> Floats:
+    """What `spread` is log-linear in, for fitting its slopes."""
+    held = np.clip(table[:, _TERM_COLUMNS], _TERM_LOW, _TERM_HIGH)
+    return np.column_stack([np.ones(len(scour)), np.log(scour), held])
+
+
+@kernel
+def spread(table: Floats, scour: Floats, slopes: Floats) -> Floats:
+    out = np.empty(len(scour))
+    for i in range(len(scour)):
+        total = slopes[0] + slopes[1] * log(scour[i])
+        for term in range(len(_TERM_COLUMNS)):
+            total += slopes[2 + term] * min(
+                max(table[i, _TERM_COLUMNS[term]], _TERM_LOW[term]), _TERM_HIGH[term]
+            )
+        out[i] = exp(total) if scour[i] > 0 else 0.0
+    return out
