@@ -3,7 +3,6 @@
 import subprocess
 import sys
 import time
-import warnings
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,6 +11,7 @@ from typing import Any, NamedTuple
 from inventories import write_inventory
 
 PATIENCE = 1.0  # seconds after which a measurement is not repeated
+JOB_HEADER = ["Command or function", "Small input", "Time", "Large input", "Time", "Per item"]
 
 # A child's peak memory counts its parent's at the fork, so a small process stands in between.
 _METER = """
@@ -45,8 +45,8 @@ class Bench:
 
     def python(self, *words: object, env: dict[str, str] | None = None) -> Usage:
         """Run a fresh interpreter to its end. Exit code 3 is scourcast's "done, with rejected rows"."""
-        line = [sys.executable, "-S", "-c", _METER, sys.executable, *map(str, words)]
-        done = subprocess.run(line, cwd=self.folder, env=env, capture_output=True, text=True, check=False)
+        metered = [sys.executable, "-S", "-c", _METER, sys.executable, *map(str, words)]
+        done = subprocess.run(metered, cwd=self.folder, env=env, capture_output=True, text=True, check=False)
         if done.returncode not in (0, 3):
             raise RuntimeError(f"{words} failed:\n{done.stderr}")
         return Usage(*map(float, done.stdout.split()))
@@ -92,12 +92,17 @@ def ratio(slower: float, faster: float) -> str:
     return f"{figure(slower / faster)}x"
 
 
+def line(cells: Sequence[object]) -> str:
+    return "| " + " | ".join(map(str, cells)) + " |"
+
+
 def markdown(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     lines = [header, ["---", *["---:"] * (len(header) - 1)], *rows]
-    return "\n".join([f"### {title}\n", *("| " + " | ".join(map(str, line)) + " |" for line in lines)])
+    return "\n".join([f"### {title}\n", *map(line, lines)])
 
 
-def _job_row(job: Job) -> list[str]:
+def job_row(job: Job) -> list[str]:
+    """Its cells under JOB_HEADER. The last is the extra time for each extra item."""
     small = job.prepare(job.small)
     small()  # compiles, and fills the caches
     quick = seconds(small, PATIENCE / 4)
@@ -107,10 +112,3 @@ def _job_row(job: Job) -> list[str]:
     slow = seconds(job.prepare(job.large))
     each = (slow - quick) / (job.large - job.small)
     return [*row, f"{job.large:,}", duration(slow), duration(each) if each > 0 else ""]
-
-
-def job_table(jobs: Iterable[Job]) -> str:
-    header = ["Command or function", "Small input", "Time", "Large input", "Time", "Each one more"]
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", UserWarning)  # notes about the generated piers
-        return markdown("Every command and function", header, map(_job_row, jobs))

@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import warnings
 from collections.abc import Iterator
 from functools import partial
 from tempfile import mkdtemp
@@ -35,11 +34,10 @@ def _in_memory(bench: Bench) -> str:
         "`assess`, `published` method": partial(assess, plain, "published"),
     }
     lines = [[f"Stock `predict` of {len(rows):,} rows, reference ensemble", duration(stock), "", "", ""]]
-    with warnings.catch_warnings(action="ignore", category=UserWarning):
-        for name, run in runs.items():
-            run()
-            one, two = (seconds(partial(run, workers=workers), 2) for workers in (1, 2))
-            lines.append([name, duration(one), ratio(stock, one), duration(two), ratio(one, two)])
+    for name, run in runs.items():
+        run()
+        one, two = (seconds(partial(run, workers=workers), 2) for workers in (1, 2))
+        lines.append([name, duration(one), ratio(stock, one), duration(two), ratio(one, two)])
     header = ["Run", "One core", "Against stock", "Two cores", "Gain"]
     return markdown(f"{records:,} records in memory, five scenarios", header, lines)
 

@@ -12,19 +12,30 @@ os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS
 import argparse
 import platform
 import re
+import sys
 import tempfile
+import traceback
+import warnings
 from importlib import import_module
 from importlib.metadata import version
 from pathlib import Path
 
-from harness import Bench, job_table
+from harness import JOB_HEADER, Bench, job_row, line, markdown
 from llvmlite.binding import get_host_cpu_name
 
-PARTS = [
-    path.stem
-    for path in sorted(Path(__file__).parent.glob("*.py"))
-    if re.search(r"^def (tables|jobs)\(", path.read_text(encoding="utf-8"), re.MULTILINE)
-]
+SOURCES = {path.stem: path.read_text(encoding="utf-8") for path in sorted(Path(__file__).parent.glob("*.py"))}
+PARTS = [name for name, source in SOURCES.items() if re.search(r"\ndef (tables|jobs)\(", source)]
+
+
+def _print_part(name: str, kind: str, bench: Bench) -> bool:
+    """Whether it ran to the end. One that fails should not cost the others' figures."""
+    try:
+        for item in getattr(import_module(name), kind)(bench):
+            print(line(job_row(item)) if kind == "jobs" else f"{item}\n", flush=True)
+    except Exception:
+        traceback.print_exc()
+        return False
+    return True
 
 
 def main() -> None:
@@ -34,19 +45,20 @@ def main() -> None:
     args = parser.parse_args()
     if unknown := set(args.parts) - set(PARTS):
         parser.error(f"no part is called {', '.join(unknown)}; choose from {', '.join(PARTS)}")
-    parts = [import_module(name) for name in args.parts or PARTS]
     libraries = ", ".join(f"{name} {version(name)}" for name in ("numba", "numpy", "scikit-learn"))
     print(
         f"{os.cpu_count()} cores ({get_host_cpu_name()}), {platform.system()}, "
         f"Python {platform.python_version()}, {libraries}.\n"
     )
+    warnings.simplefilter("ignore", UserWarning)  # notes about the generated piers
+    failed = []
     with tempfile.TemporaryDirectory() as folder:
-        bench = Bench(args.scale, Path(folder))
-        for part in parts:
-            for table in part.tables(bench) if hasattr(part, "tables") else ():
-                print(table, end="\n\n", flush=True)
-        if with_jobs := [part for part in parts if hasattr(part, "jobs")]:
-            print(job_table(job for part in with_jobs for job in part.jobs(bench)))
+        for kind in ("tables", "jobs"):
+            names = [name for name in args.parts or PARTS if f"\ndef {kind}(" in SOURCES[name]]
+            if names and kind == "jobs":
+                print(markdown("Every command and function", JOB_HEADER, []))
+            failed += [name for name in names if not _print_part(name, kind, Bench(args.scale, Path(folder)))]
+    sys.exit(f"Failed: {', '.join(failed)}" if failed else 0)
 
 
 if __name__ == "__main__":
