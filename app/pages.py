@@ -10,7 +10,7 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from ..engine.plots.wording import count, dollars, figure, label
+from ..engine.plots import wording
 
 _FOLDERS = [Path(__file__).parent / package / "templates" for package in (".", "report", "web")]
 _TEMPLATES = Environment(
@@ -21,7 +21,9 @@ _TEMPLATES = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-_TEMPLATES.filters.update(figure=figure, dollars=dollars, label=label, counted=count)
+_TEMPLATES.filters |= {
+    name: getattr(wording, name) for name in ("chance", "dollars", "figure", "label", "quantity", "rounded")
+} | {"counted": wording.count}
 
 
 @cache

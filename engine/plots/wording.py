@@ -2,11 +2,11 @@
 
 import math
 
+from ..equations import EQUATIONS
+
 MISSING = "\N{EN DASH}"
 _LABELS = {
-    "hec18": "HEC-18",
-    "sheppard_melville": "Sheppard-Melville",
-    "khan_ismael": "Khan-Ismael",
+    **{name: equation.label for name, equation in EQUATIONS.items()},
     "adaboost": "AdaBoost",
     "xgboost": "XGBoost",
     "d50": "D50",
@@ -33,10 +33,7 @@ def figure(value: float | None, decimals: int | None = None) -> str:
     """
     if value is None or not math.isfinite(value):
         return MISSING
-    if decimals is None:
-        text = f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
-    else:
-        text = f"{value:,.{decimals}f}"
+    text = f"{value:.3g}" if decimals is None and abs(value) < 100 else f"{value:,.{decimals or 0}f}"
     return "\N{MINUS SIGN}" + text[1:] if text[0] == "-" else text
 
 
@@ -52,4 +49,26 @@ def count(number: int, noun: str) -> str:
 def pier_name(bridge: str, pier: str, row: int) -> str:
     """A pier without a name goes by its row in the inventory."""
     name = f"pier {pier}" if pier else f"row {row}"
-    return f"{bridge}, {name}" if bridge else name.capitalize()[0] + name[1:]
+    return f"{bridge}, {name}" if bridge else name[0].upper() + name[1:]
+
+
+def bound_name(confidence: float) -> str:
+    return f"{confidence * 100:g}% bound"
+
+
+def rounded(value: float | None, system: str) -> str:
+    """A length or velocity to a tenth of a foot, or a centimetre."""
+    return figure(value, 1 if system == "us" else 2)
+
+
+def quantity(value: float, unit: str) -> str:
+    return f"{figure(value)}{'' if unit in ('', '°') else ' '}{unit}"
+
+
+def chance(probability: float) -> str:
+    """No model of floods can tell rarer chances apart.
+
+    >>> chance(0.0123), chance(1e-9)
+    ('1.2%', 'under 0.001%')
+    """
+    return "under 0.001%" if probability < 1e-5 else f"{float(f'{probability * 100:.2g}'):g}%"

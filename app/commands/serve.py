@@ -1,0 +1,56 @@
+"""`scourcast serve`: the web app, for this computer alone."""
+
+import argparse
+import errno
+import socket
+import sys
+import warnings
+import webbrowser
+from contextlib import suppress
+
+from ...sites.errors import InputError, require_extra
+from ..terminal import say
+
+HOST, PORT = "127.0.0.1", 8642
+
+
+def _port(text: str) -> int:
+    if not text.isdecimal() or int(text) > 65535:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a port from 0 to 65535")
+    return int(text)
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--port", metavar="N", type=_port, default=PORT, help=f"default {PORT}; 0 takes any free port"
+    )
+    parser.add_argument("--no-browser", action="store_true", help="do not open the page in a browser")
+
+
+def run(args: argparse.Namespace) -> int:
+    require_extra("web", "fastapi", "uvicorn", "python_multipart")
+    try:
+        listener = socket.create_server((HOST, args.port))
+    except OSError as error:
+        cause = "is in use" if error.errno == errno.EADDRINUSE else "is not open to you"
+        raise InputError(f"Port {args.port} {cause}. Choose another with --port.") from error
+    import uvicorn
+
+    from ..web.pier import warm_up
+    from ..web.server import create_app
+
+    with listener, suppress(KeyboardInterrupt):
+        # Without it, small answers wait 40 ms for the browser's delayed acknowledgement.
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        with warnings.catch_warnings(action="ignore"):
+            warm_up()
+        address = f"http://{HOST}:{listener.getsockname()[1]}/"
+        say(f"scourcast is at {address} for this computer only. Press Ctrl-C to stop it.")
+        sys.stdout.flush()
+        if sys.stdout.isatty() and not args.no_browser:
+            webbrowser.open(address)
+        config = uvicorn.Config(
+            create_app(), log_level="warning", proxy_headers=False, timeout_graceful_shutdown=3
+        )
+        uvicorn.Server(config).run([listener])
+    return 0

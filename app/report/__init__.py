@@ -1,0 +1,45 @@
+"""What `scourcast assess` writes for people: the report, the Excel workbook and the GeoJSON layer."""
+
+from pathlib import Path
+
+import numpy as np
+import xarray as xr
+
+from ...engine.decisions.bridges import ABUTMENTS, bridge_table
+from ...engine.decisions.plan import plan_table, risk_statement
+from ...engine.digest import positions, record_table
+from ...engine.ranking import pier_table, rejected_table
+from ...engine.variables import VARIABLES
+from .geojson import write_geojson
+from .page import about, report_html
+from .workbook import write_workbook
+
+REPORT, WORKBOOK, LAYER = "report.html", "piers.xlsx", "piers.geojson"
+
+
+def write_report(results: xr.Dataset, folder: Path | str, model_dir: Path | str | None = None) -> None:
+    """Write report.html, piers.xlsx and, where piers have coordinates, piers.geojson.
+
+    `model_dir` holds the model that gave `results`, if that was not the shipped one. It serves the explanations.
+    """
+    folder = Path(folder)
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / REPORT).write_text(report_html(results, model_dir), encoding="utf-8", newline="\n")
+
+    piers = pier_table(results)
+    tables, notes = {"Piers": piers}, about(results) | {"Abutments": ABUTMENTS}
+    if "margin" in results:
+        tables["Bridges"], notes["Risk"] = bridge_table(results), risk_statement(results)
+    if "budget" in results.attrs:
+        tables["Plan"] = plan_table(results)
+    tables["Records"] = record_table(results)
+    if results.sizes["rejected"]:
+        tables["Rejected"] = rejected_table(results)
+    for name, variable in VARIABLES.items():
+        if name in results and variable.dims[0] == "pier" and variable.tabled:
+            notes[variable.column or name] = variable.description
+    write_workbook(tables, notes, folder / WORKBOOK)
+
+    longitude, latitude = (values[piers.index] for values in positions(results))
+    if np.isfinite(longitude).any():
+        write_geojson(piers, longitude, latitude, folder / LAYER)

@@ -1,0 +1,200 @@
+"""Views of a result dataset that figures, pages and exports share. Lengths stay in SI unless a name says not."""
+
+import json
+import re
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+
+from ..sites.conditions import Conditions, Floats
+from ..sites.errors import InputError
+from ..sites.grouping import group_argmax, group_max
+from ..sites.units import UNITS, Unit, display_unit
+from .assumptions import load_assumptions
+from .decisions.bridges import pier_bridges
+from .decisions.measures import MEASURES
+from .decisions.plan import plan_table
+from .decisions.status import CRITICAL, STATUSES
+from .explain import explain_pier
+from .models.pier import PierModel
+from .plots.wording import pier_name
+from .ranking import pier_columns
+from .variables import VARIABLES
+
+
+def unit_of(results: xr.Dataset, dimension: str = "length") -> Unit:
+    return display_unit(dimension, results.attrs["unit_system"])
+
+
+def shown(results: xr.Dataset, name: str, at: Any = ...) -> Any:
+    """A variable's values in the inventory's units; NaN where the dataset has no such variable."""
+    if name not in results.variables:
+        return np.full(results.sizes["pier"], np.nan)[at]
+    values, dimension = results.variables[name].values[at], VARIABLES[name].dimension
+    return values / unit_of(results, dimension).factor if dimension else values
+
+
+def labels(results: xr.Dataset, dim: str) -> list[str]:
+    return [str(name) for name in results.variables[dim].values]
+
+
+def name_of(results: xr.Dataset, pier: int) -> str:
+    return pier_name(*(shown(results, name, pier) for name in ("bridge_id", "pier_id", "governing_row")))
+
+
+def applying(results: xr.Dataset, name: str, record: Any = ...) -> Floats:
+    """A (record, scenario) variable as shown, with NaN for a design flood that the record does not have."""
+    values = shown(results, name, record)
+    return np.where(shown(results, "applies", record), values, np.nan) if "applies" in results else values
+
+
+def by_scenario(results: xr.Dataset, name: str = "scour") -> Floats:
+    """Each pier's largest value under each scenario, as shown: (pier, scenario)."""
+    return group_max(applying(results, name), results["pier_index"].values)
+
+
+def record_at(results: xr.Dataset, source_row: int) -> int:
+    return int(np.argmax(results.variables["source_row"].values == source_row))
+
+
+def governing_cell(results: xr.Dataset, pier: int, scenario: str | None = None) -> tuple[int, int]:
+    """The record that gives a pier's envelope, and the position of `scenario` (default: the governing one)."""
+    scenario = scenario or shown(results, "governing_scenario", pier)
+    return record_at(results, shown(results, "governing_row", pier)), labels(results, "scenario").index(
+        scenario
+    )
+
+
+def conditions_at(results: xr.Dataset, record: int, scenario: int) -> Conditions:
+    """What the model scored for one record under one scenario, in SI."""
+
+    def value(name: str) -> Any:
+        values = results.variables.get(f"scenario_{name}", results.variables[name]).values
+        return np.array([values[record, scenario] if values.ndim > 1 else values[record]])
+
+    return Conditions(*map(value, Conditions._fields))
+
+
+def beyond_data(results: xr.Dataset, record: int, scenario: int, model: PierModel) -> dict[str, list[float]]:
+    """The inputs outside the model's training data, each with the range of that data, as shown."""
+    conditions = conditions_at(results, record, scenario)
+    return {
+        name: [
+            limit / unit_of(results, VARIABLES[name].dimension or "number").factor for limit in (low, high)
+        ]
+        for name, (low, high) in model.ranges.items()
+        if not low <= getattr(conditions, name)[0] <= high
+    }
+
+
+def explained(results: xr.Dataset, record: int, scenario: int, model: PierModel) -> dict[str, Any]:
+    """The model's typical scour and what each input adds to it, largest first, as shown."""
+    if model.fingerprint != results.attrs["model"]:
+        raise InputError(
+            f"Model {results.attrs['model']} gave these results: model {model.fingerprint} cannot explain them."
+        )
+    explanation, unit = explain_pier(model, conditions_at(results, record, scenario)), unit_of(results)
+    shares = dict(sorted(explanation.contributions.items(), key=lambda share: -abs(share[1])))
+    if (kept := results.variables["scour"].values[record, scenario] - explanation.scour) > 1e-6:
+        shares["milder_scenario"] = kept  # the flood passes through it, and the hole does not refill
+    contributions = {name: share / unit.factor for name, share in shares.items()}
+    return {"base": explanation.base / unit.factor, "contributions": contributions, "unit": unit.label}
+
+
+def positions(results: xr.Dataset) -> tuple[Floats, Floats]:
+    """Each pier's longitude and latitude, from its first record that has both; else NaN."""
+    if "latitude" not in results or "longitude" not in results:
+        return np.full(results.sizes["pier"], np.nan), np.full(results.sizes["pier"], np.nan)
+    longitude, latitude = results["longitude"].values, results["latitude"].values
+    placed = np.isfinite(longitude + latitude)
+    first = group_argmax(placed.astype(float), results["pier_index"].values)
+    return np.where(placed, longitude, np.nan)[first], np.where(placed, latitude, np.nan)[first]
+
+
+def _flag_counts(results: xr.Dataset, name: str, piers: Any = ...) -> dict[str, int]:
+    if name not in results:
+        return {}
+    counts = zip(
+        labels(results, str(results[name].dims[1])), results[name].values[piers].sum(axis=0), strict=True
+    )
+    return {flag: int(number) for flag, number in counts if number}
+
+
+def overview(results: xr.Dataset) -> dict[str, Any]:
+    """How many piers have each status, gap and warning."""
+
+    def piers(flags: Any) -> int:
+        return int(np.count_nonzero(flags))
+
+    status = pd.Series(results["status"].values)
+    return {
+        "piers": results.sizes["pier"],
+        "records": results.sizes["record"],
+        "bridges": int(pier_bridges(results["bridge_id"].values).max()) + 1,
+        "statuses": {name: piers(status == name) for name in STATUSES},
+        "foundations": piers(np.isfinite(shown(results, "foundation_depth"))),
+        "missing": _flag_counts(results, "missing", (status == "incomplete").to_numpy()),
+        "assumed": _flag_counts(results, "pier_assumed"),
+        "triggered": piers(results.get("trigger_by", "") == "already reached"),
+        "treatable": piers(pd.Index(shown(results, "measure")).isin(MEASURES)),
+        "disagreements": piers(results.get("disagreement", "") != ""),
+        "measured_above_bound": piers(results.get("measured_above_bound", False)),
+        "outside_domain": piers(~results["envelope_in_domain"].values),
+        "not_stressed": piers(~results["stressed"].values),
+        "placed": piers(np.isfinite(positions(results)[0])),
+        "rejected_rows": len(np.unique(results["rejected_source_row"].values)),
+        "deepest": {
+            name: shown(results, name).max() for name in ("envelope", "envelope_upper", "envelope_hec18")
+        },
+    }
+
+
+def pier_rows(results: xr.Dataset, piers: Any) -> list[dict[str, Any]]:
+    """The rows of piers.csv for these piers, with no units in their keys, and with `pier` and `name`."""
+    part = results[[name for name, values in results.items() if "pier" in values.dims]].isel(pier=piers)
+    suffixes = "|".join({unit_of(results, dimension).suffix for dimension in UNITS} - {""})
+    table = pier_columns(part).rename(columns=lambda header: re.sub(f"_({suffixes})$", "", header))
+    return [
+        row | {"pier": int(pier), "name": pier_name(row["bridge_id"], row["pier_id"], row["governing_row"])}
+        for pier, row in zip(piers, table.to_dict("records"), strict=True)
+    ]
+
+
+def record_table(results: xr.Dataset) -> pd.DataFrame:
+    """A row for each record: its inputs as used, then its estimate and bound under each scenario."""
+
+    def header(name: str) -> str:
+        dimension = VARIABLES[name].dimension
+        return f"{name}_{unit_of(results, dimension).suffix}".rstrip("_") if dimension else name
+
+    pier = results["pier_index"].values
+    columns = {name: shown(results, name, pier) for name in ("bridge_id", "pier_id")}
+    for name in ("source_row", "width", "width_normal", "length", "attack_angle", "d50", "sigma_g"):
+        columns[header(name)] = shown(results, name)
+    for name in ("velocity", "depth", "critical_velocity", "duration"):
+        columns[header(name)] = shown(results, name, np.s_[:, 0])
+    for name in ("scour", "scour_upper"):
+        for scenario, values in zip(labels(results, "scenario"), applying(results, name).T, strict=True):
+            columns[f"{scenario} {header(name)}"] = values
+    return pd.DataFrame(columns).round(3)
+
+
+def plan_overview(results: xr.Dataset, most: int) -> dict[str, Any]:
+    """The funded plan's totals, and its first `most` rows."""
+    plan = plan_table(results)
+    treated = results["plan_pier"].values[plan["measure"].isin(MEASURES)]
+    totals = (
+        plan.groupby("measure")["cost"].agg(piers="size", cost="sum").sort_values("cost", ascending=False)
+    )
+    return {
+        "budget": float(results.attrs["budget"]),
+        "cost": plan["cost"].sum(),
+        "actions": len(plan),
+        "illustrative": json.loads(results.attrs["assumptions"])["measures"]
+        == load_assumptions(None)["measures"],
+        "by_measure": totals.to_dict("index"),
+        "critical_left": len(np.setdiff1d(np.flatnonzero(results["status"].values == CRITICAL), treated)),
+        "rows": plan.head(most).to_dict("records"),
+    }
