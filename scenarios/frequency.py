@@ -81,6 +81,7 @@ def _classify(records: pd.DataFrame, keep_regulated: bool) -> pd.DataFrame:
     notable = flows[(reason == "") & ~historic].quantile(_NOTABLE)
     reason[historic & (reason == "") & (flows < notable)] = "historic (code 7) but not a large flood"
     bounds = {side: [getattr(peak, side) for peak in found] for side in ("lower", "upper")}
+    bounds["lower"] = np.minimum(bounds["lower"], flows).tolist()  # "less than 0" is a dry year
     return records.assign(flow=flows, historic=historic, left_out=reason, **bounds)
 
 

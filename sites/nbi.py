@@ -31,6 +31,7 @@ OWNERS = {
     "tribal": (61,),
     "federal": tuple(code for code in range(60, 80) if code != 61),
 }
+_AS_DECIMALS = {f"{code}.0": code for code in RATINGS[:10]}  # as pandas saves a column with blanks
 _COSTED = {"traffic": "ADT_029", "detour": "DETOUR_KILOS_019", "length": "STRUCTURE_LEN_MT_049"}
 _SOUTHERN, _EASTERN = ["60"], ["66", "69"]  # American Samoa; Guam and the Northern Marianas
 
@@ -63,12 +64,14 @@ NBI_COLUMNS = (
     _figure("approach_spans", "APPR_SPANS_046", 9999),
     _item("length", "STRUCTURE_LEN_MT_049", "length", "m", high=100_000),
     _item("deck_width", "DECK_WIDTH_MT_052", "length", "m", high=1000),
-    _item("substructure_rating", "SUBSTRUCTURE_COND_060", choices=RATINGS),
-    _item("channel_rating", "CHANNEL_COND_061", choices=RATINGS),
-    _item("culvert_rating", "CULVERT_COND_062", choices=RATINGS),
-    _item("waterway_rating", "WATERWAY_EVAL_071", choices=RATINGS),
+    _item("substructure_rating", "SUBSTRUCTURE_COND_060", choices=RATINGS, synonyms=_AS_DECIMALS),
+    _item("channel_rating", "CHANNEL_COND_061", choices=RATINGS, synonyms=_AS_DECIMALS),
+    _item("culvert_rating", "CULVERT_COND_062", choices=RATINGS, synonyms=_AS_DECIMALS),
+    _item("waterway_rating", "WATERWAY_EVAL_071", choices=RATINGS, synonyms=_AS_DECIMALS),
     _figure("truck_percent", "PERCENT_ADT_TRUCK_109", 100),
-    _item("SCOUR_CRITICAL_113", "SCOUR_CRITICAL_113", choices=SCOUR_CODES, required=True),
+    _item(
+        "SCOUR_CRITICAL_113", "SCOUR_CRITICAL_113", choices=SCOUR_CODES, synonyms=_AS_DECIMALS, required=True
+    ),
 )
 # These go by FHWA's names while the file is read, so that messages do.
 _OUR_NAMES = {
@@ -119,7 +122,7 @@ def read_nbi(source: Source, **options: Any) -> Table:
             f"The NBI file has no {', '.join(lacking)}: stand-ins are used for every bridge.", stacklevel=2
         )
     records = records.assign(**absent).rename(columns=_OUR_NAMES)
-    under = records.pop("record_type").str.fullmatch("[2A-Za-z]")
+    under = records.pop("record_type").str.fullmatch(r"[A-Za-z]|2(\.0)?")
     problems = table.problems[~table.problems["source_row"].isin(records["source_row"][under])]
     unnamed = records["source_row"][records["structure_number"].isna() & ~under]
     if len(unnamed := unnamed[~unnamed.isin(problems["source_row"][problems["column"] == ""])]):
@@ -130,7 +133,8 @@ def read_nbi(source: Source, **options: Any) -> Table:
         }
         problems = pd.concat([problems, unnamed.to_frame().assign(**fault)]).sort_values("source_row")
     records = records[records["structure_number"].notna() & ~under]
-    records["state"] = records["state"].str.zfill(2).str[:2]  # older files add a digit for FHWA's region
+    # Older files add a digit for FHWA's region.
+    records["state"] = records["state"].str.removesuffix(".0").str.zfill(2).str[:2]
     if (shared := records.duplicated(["state", "structure_number"], keep=False)).any():
         records = records.drop(records.index[shared][records[shared].iloc[:, 1:].duplicated()])
         if len(rivals := records[records.duplicated(["state", "structure_number"])]):

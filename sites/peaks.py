@@ -13,6 +13,7 @@ from .errors import InputError
 from .gauges import DISCHARGE, SITE, as_times, first_problem, name_of, one_site, stop_at
 from .reading.delimited import text_encoding
 from .reading.limits import MB
+from .reading.words import NO_VALUE
 from .tables import Source, Table, read_table
 from .units import Unit
 
@@ -39,9 +40,10 @@ PEAK_COLUMNS = (
     Column("year_last_pk"),  # unused, but USGS's own: it is no misspelling of `year`
     SITE,
 )
+_CODES = r"(([1-9A-FOR]|BM)*|[A-Z])(,(([1-9A-FOR]|BM)*|[A-Z]))*"  # run together, or with commas
 
 # A WATSTORE peak is a line of type 3 with fixed-width fields.
-_WATSTORE_PEAK = re.compile(rb"^3\d[\d ]{14}\d{4}[\d ]{4}", re.MULTILINE)
+_WATSTORE_PEAK = re.compile(rb"(^|[\r\n\xbf])3\d[\d ]{14}\d{4}[\d ]{4}")  # \xbf ends a byte-order mark
 _WATSTORE_FIELDS = {"site_no": (1, 16), "peak_dt": (16, 24), "peak_va": (24, 31), "peak_cd": (31, 43)}
 _WATSTORE_BYTES = 20 * MB
 
@@ -66,7 +68,9 @@ def _is_watstore(path: Path) -> bool:
 def _read_watstore(path: Path) -> Table:
     if path.stat().st_size > _WATSTORE_BYTES:
         raise InputError(f"{path} is over the limit of {_WATSTORE_BYTES // MB} MB. Give one gauge a file.")
-    lines = pd.Series(path.read_text(encoding=text_encoding(path), errors="replace").splitlines())
+    lines = pd.Series(
+        path.read_text(encoding=text_encoding(path), errors="replace").lstrip("\ufeff").splitlines()
+    )
     lines = lines[lines.str.startswith("3")]
     fields = pd.DataFrame({name: lines.str.slice(*span) for name, span in _WATSTORE_FIELDS.items()})
     dates = fields["peak_dt"].str.pad(8, "right").str.replace(" ", "0")
@@ -97,6 +101,22 @@ def _years(table: Table) -> pd.Series:
     return stated.fillna(calendar if by_calendar else water).fillna(year)
 
 
+def _codes(table: Table) -> pd.Series:
+    """A remark must not pass for codes: the O of "OK" would remove its peak."""
+    codes = (
+        table.records["codes"]
+        .fillna("")
+        .str.upper()
+        .str.removesuffix(".0")
+        .str.replace(r"[;\s]+", ",", regex=True)
+    )
+    codes = codes.mask(codes.str.lower().isin(NO_VALUE), "")
+    stop_at(
+        table, ~codes.str.fullmatch(_CODES), "codes", "is not a USGS qualification code, such as 7 or 2,6"
+    )
+    return codes
+
+
 def read_peaks(
     source: Source,
     units: str | None = None,
@@ -116,7 +136,7 @@ def read_peaks(
     records = table.records.assign(year=_years(table))
     dating = next(column for column in ("water_year", "date", "year") if column in table.records)
     stop_at(table, (records["year"] % 1 != 0) & records["discharge"].notna(), dating, "gives no year")
-    records["codes"] = records["codes"].fillna("").str.upper() if "codes" in records else ""
+    records["codes"] = _codes(table) if "codes" in records else ""
     records = records[records["year"] % 1 == 0].astype({"year": int})
     records = records.sort_values(["year", "discharge"]).drop_duplicates(["year", "discharge"])
     records = records[records["discharge"].notna() | ~records["year"].duplicated()]

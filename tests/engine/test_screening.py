@@ -100,7 +100,7 @@ def test_gaps_are_named_and_never_zero(nbi):
 
 def test_probability_follows_the_ratings(nbi):
     changes = [
-        {"071": "9"},
+        {"071": "9.0", "113": "3.0"},
         {"071": "3"},
         {"071": "3", "026": "09"},
         {"113": "T"},
@@ -141,7 +141,7 @@ def test_matching(nbi):
     assert match_bridges(ids, bridges).tolist() == [0, 2, 3, -1, -1, 0, 4]
     assert match_bridges(["2", "7"], bridges[:3]).tolist() == [1, -1]
     assert match_bridges(["nowhere"], bridges).tolist() == [-1]
-    with pytest.raises(InputError, match="matches 2 rows.*02-0002"):
+    with pytest.raises(InputError, match=r"matches 2 rows.*02-0002"):
         match_bridges(["0002"], bridges)
 
 

@@ -71,7 +71,7 @@ def test_a_bound_is_not_a_measurement():
 
 
 def test_dry_years_do_not_drag_down_the_rare_floods(plain):
-    curve = fit((2015, 0, ""), (2016, 0, ""))
+    curve = fit((2015, 0, ""), (2016, 0, "4"))
     assert curve.low_outliers == 2
     assert curve.discharge(100) == pytest.approx(plain.discharge(100), rel=0.1)
 

@@ -32,7 +32,9 @@ def read(tmp_path, text, encoding="utf-8", **options):
 
 
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize(("text", "encoding"), [(RDB, "utf-8"), (WATSTORE, "utf-8"), (WATSTORE, "utf-16")])
+@pytest.mark.parametrize(
+    ("text", "encoding"), [(RDB, "utf-8"), (WATSTORE.replace("\n", "\r"), "utf-8-sig"), (WATSTORE, "utf-16")]
+)
 def test_usgs_formats(tmp_path, text, encoding):
     peaks = read(tmp_path, text, encoding)
     assert (peaks.site, peaks.unit.suffix) == ("00000001", "cfs")
@@ -71,9 +73,10 @@ def test_a_workbook_with_real_dates(tmp_path):
         ("date,peak_cfs\n2001-02-30,10\n", "row 2, column 'date'.*not a date"),
         ("site_no,year,peak_cfs\n1,2001,10\n2,2002,12\n", "holds 2 gauges"),
         ("year,peak_cfs\n" + "2001,10\n" * 1001, "limit of 1,000"),
+        ("year,peak_cfs,code\n2001,10,none\n2002,12,OK\n", "row 3, column 'code': OK is not a USGS"),
         (WATSTORE.replace("1200", "12x0"), "row 4, column 'peak_va'"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_a_bad_record_stops_with_its_row(tmp_path, text, message):
     with pytest.raises(InputError, match=message):
