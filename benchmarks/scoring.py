@@ -9,8 +9,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from harness import Bench, Job, duration, markdown, ratio, seconds
 from peers import Predict, compiled_trees, onnx_graph, onnx_runtime
-from reference import BATCHES, INPUTS, batched_seconds, flume_rows, pier_rows, reference_members
+from reference import BATCHES, INPUTS, batched_seconds, conditions, flume_rows, pier_rows, reference_members
 
+from scourcast.engine.models.pier import field, field_fitting
+from scourcast.engine.models.pier.measurements import bundled_measurements
 from scourcast.engine.models.scorer import Ensemble, compile_members, from_arrays
 
 STOCK, ONNX, TREELITE, OURS = "Stock `predict`", "ONNX Runtime", "Treelite", "scourcast"
@@ -108,13 +110,24 @@ def _cases(table: np.ndarray) -> dict[str, tuple[np.ndarray, int]]:
     return {f"{rows:,}": (table, rows) for rows in (1, 1000, len(table))}
 
 
-def tables(bench: Bench) -> Iterator[str]:
-    rows = max(10_000, bench.size(1_000_000))
-    reference = reference_members()
+def _reference(rows: int, bench: Bench) -> Iterator[str]:
+    members = reference_members()
     cases = _cases(pier_rows(rows)) | {f"{rows // 10:,} like the flume tests": (flume_rows(rows), rows // 10)}
-    yield from compare(
-        "Reference ensemble", reference, dict.fromkeys(reference, range(len(INPUTS))), cases, bench
-    )
+    return compare("Reference ensemble", members, dict.fromkeys(members, range(len(INPUTS))), cases, bench)
+
+
+def _shipped(rows: int, bench: Bench) -> Iterator[str]:
+    """The libraries' estimators are not stored, so they are fitted again as `scourcast train` fits them."""
+    found = bundled_measurements()
+    exponent = field_fitting.fit_duration_exponent(found)
+    members = field_fitting.fit_members(found, exponent)
+    cases = _cases(field.features(conditions(rows), exponent)[0])
+    return compare("Shipped `field` ensemble", members, field_fitting.COLUMNS, cases, bench)
+
+
+def tables(bench: Bench) -> Iterator[str]:
+    for ensemble in (_reference, _shipped):
+        yield from ensemble(max(10_000, bench.size(1_000_000)), bench)
 
 
 def jobs(bench: Bench) -> Iterator[Job]:
