@@ -19,7 +19,7 @@ from ...engine.plots import results as plots
 from ...engine.plots.elevation import elevation
 from ...engine.plots.maps import pier_map
 from ...engine.plots.piers import member_spread, why
-from ...engine.plots.wording import bound_name
+from ...engine.plots.wording import bound_name, label
 from ...engine.ranking import rejected_table, urgency_keys, urgency_order
 from ...engine.records import record_figures
 from ...sites.errors import InputError
@@ -38,8 +38,12 @@ LISTED_ROWS = 100
 def about(results: xr.Dataset) -> dict[str, str]:
     """What a reviewer needs to repeat the run."""
     attrs = results.attrs
+    sources = json.loads(attrs.get("decision_sources", "{}"))
+    peaks = [f"{name} ({bridge or 'every bridge'})" for bridge, name in sources.pop("peaks", {}).items()]
     facts = {
         "Inventory": attrs["source"],
+        **{label(kind): name for kind, name in sources.items()},
+        "Annual peaks": ", ".join(peaks),
         "Method": attrs["method"],
         "Model": attrs["model"],
         "scourcast version": attrs["scourcast_version"],
@@ -104,6 +108,7 @@ def _sheet(results: xr.Dataset, row: dict[str, Any], model: PierModel | None) ->
         "record": record,
         "records": np.count_nonzero(results["pier_index"].values == pier),
         "cells": cells.items(),
+        "nbi_assumed": digest.shown(results, "nbi_assumed", pier) if "nbi_assumed" in results else "",
         "elevation": elevation(results, pier),
         "spread": member_spread(results, pier),
         "why": why(results, pier, model=model) if model and row["stressed"] else None,

@@ -82,13 +82,16 @@ def pier_view(pier: Any) -> dict[str, Any]:
         why=waterfall(found["explanation"]),
         scenarios=pier_scenarios(results, 0),
     )
+    remarks = {
+        name: f"Beyond the data: {figure(low)} to {figure(high)}"
+        for name, (low, high) in found["beyond"].items()
+    }
+    if "width_normal" in remarks and not pier.width_normal:  # it follows from the width that was typed
+        remarks.setdefault("width", remarks["width_normal"].replace("Beyond", "Projected, beyond"))
     return {
         "html": html,
         "spoken": f"Scour {figure(found['scour'], 2)} {unit}, {bound} {figure(found['scour_upper'], 2)} {unit}.",
-        "beyond": {
-            name: f"Beyond the data: {figure(low)} to {figure(high)}"
-            for name, (low, high) in found["beyond"].items()
-        },
+        "beyond": remarks,
     }
 
 

@@ -1,5 +1,6 @@
 """Uploaded inventories, assessed one at a time in a temporary folder."""
 
+import json
 import logging
 import secrets
 import shutil
@@ -63,6 +64,9 @@ class Run:
             text = text.replace(str(self.upload(kind)), name).replace(self.upload(kind).name, name)
         return text
 
+    def renamed(self, files: dict[str, Any]) -> dict[str, Any]:
+        return {key: self.worded(name) if isinstance(name, str) else name for key, name in files.items()}
+
 
 def _assess(run: Run, units: str | None = None, sheet: str | None = None, **settings: Any) -> dict[str, Any]:
     files = {kind: run.upload(kind) for kind in run.names}
@@ -70,11 +74,10 @@ def _assess(run: Run, units: str | None = None, sheet: str | None = None, **sett
     run.state = "reading"
     inventory = read_inventory(files.pop("inventory"), units, sheet)
     run.state = "assessing"
-    results = assess(inventory, progress=run.advance, **settings, **files)
-    results.attrs = {
-        key: run.worded(value) if isinstance(value, str) and key != "scenarios" else value
-        for key, value in results.attrs.items()
-    }
+    results = assess(inventory, progress=run.advance, flood_units=units, **settings, **files)
+    results.attrs["source"] = run.names["inventory"]
+    if sources := results.attrs.get("decision_sources"):
+        results.attrs["decision_sources"] = json.dumps(json.loads(sources, object_hook=run.renamed))
     run.state = "writing"
     run.output.mkdir()
     write_results(results, run.output)

@@ -15,7 +15,7 @@ from starlette.exceptions import HTTPException
 from ...sites.errors import InputError
 from ...sites.template import template
 from ..inventory_file import write_inventory
-from ..one_pier import INPUTS
+from ..one_pier import EXAMPLE, INPUTS
 from ..pages import content_policy, render
 from ..report.page import ASSETS as REPORT_ASSETS
 from ..terminal import plain
@@ -139,8 +139,9 @@ def download_result(run: FoundRun, name: str) -> FileResponse:
 
 
 def _bad_input(_: Request | None, error: Exception, status: int = 422) -> JSONResponse:
-    name = str(error).partition(":")[0]
-    return refusal(status, str(error), input=name if name in INPUTS else None)
+    message = str(error).removesuffix(f" For example: {EXAMPLE}")  # which is a command line
+    name = message.partition(":")[0]
+    return refusal(status, message, input=name if name in INPUTS else None)
 
 
 def _bad_request(_: Request, error: Any) -> JSONResponse:

@@ -76,8 +76,8 @@ def why(results: xr.Dataset, pier: int, scenario: str | None = None, model: Pier
 
 def waterfall(explanation: dict[str, Any]) -> Chart:
     """From the model's typical scour to this pier's, for what `digest.explained` gives."""
-    names = [PLAYERS[name][0] if name in PLAYERS else name for name in explanation["contributions"]]
-    steps = list(explanation["contributions"].values())
+    shares = {name: share for name, share in explanation["contributions"].items() if abs(share) > 1e-4}
+    names, steps = [PLAYERS[name][0] if name in PLAYERS else name for name in shares], list(shares.values())
     ends = explanation["base"] + np.cumsum([0, *steps])
     rows = ["Typical pier", *map(label, names), "This pier"]
 

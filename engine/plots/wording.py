@@ -9,6 +9,7 @@ _LABELS = {
     **{name: equation.label for name, equation in EQUATIONS.items()},
     "adaboost": "AdaBoost",
     "xgboost": "XGBoost",
+    "nbi": "NBI",
     "d50": "D50",
     "d84": "D84",
     "sigma_g": "Gradation \N{GREEK SMALL LETTER SIGMA}g",

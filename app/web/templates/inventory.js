@@ -19,8 +19,9 @@ function showRun(run) {
   byId("upload-state").textContent = (STATES[run.state] ?? "") + records;
   if (counted) Object.assign(bar, { max: run.records, value: run.records_done });
   else bar.removeAttribute("value");
-  say(byId("upload-error"), run.error);
-  if (/--(units|sheet)/.test(run.error)) byId("upload-options").open = true;
+  const needsOption = /--(units|sheet)/.test(run.error);
+  say(byId("upload-error"), needsOption ? `${run.error}\nOn this page, that choice is under Options.` : run.error);
+  if (needsOption) byId("upload-options").open = true;
   byId("upload-result").innerHTML = run.html ?? ""; // escaped by the server's template
   if (run.html) byId("upload-result").focus();
 }
