@@ -50,7 +50,7 @@ COLUMNS = {name: _TREE_COLUMNS if at < field.TREES else _BED_COLUMNS for at, nam
 _FLUME_WEIGHT = 0.3  # of a flume test, against an average field record
 _FEWEST_IN_CELL = 3
 _GRAVE = ("debris", "radar surveys", "floods of 50 years or more")
-_GRAVE_COST = 4.0  # of falling short in those groups, against any other record
+_GRAVE_COST = 3.0  # of falling short in those groups, against any other record
 
 
 def fit_duration_exponent(found: Measurements) -> float:

@@ -2,6 +2,7 @@
 
 import hashlib
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -74,7 +75,7 @@ class Measurements:
 
     def digest(self, method: str) -> str:
         """Of the rounded inputs and the scour, so that it is the same on every processor."""
-        columns = [*self.conditions[method], self.scour, self.site]
+        columns: list[Any] = [*self.conditions[method], self.scour, self.site]
         return hashlib.sha256(np.column_stack(columns).astype("<f4").tobytes()).hexdigest()
 
     def folds(self, k: int, repeats: int = 1, seed: int = 0) -> list[Split]:
@@ -97,6 +98,10 @@ def measurements(table: Table) -> tuple[Measurements, pd.DataFrame]:
 
     A record that names a laboratory (`source`) and no bridge is a flume test.
     """
+    if len(table.records) > MOST_RECORDS:
+        raise InputError(
+            f"The table has {len(table.records):,} rows; the limit for measurements is {MOST_RECORDS:,}."
+        )
     if "scour" not in table.records:
         raise InputError("The table has no measured scour. Add a column such as scour_ft or scour_m.")
     prepared = prepare(table)
@@ -132,7 +137,7 @@ def measurements(table: Table) -> tuple[Measurements, pd.DataFrame]:
 
 def joined(first: Measurements, second: Measurements) -> Measurements:
     conditions = {
-        method: Conditions(*map(np.concatenate, zip(c, second.conditions[method], strict=True)))
+        method: Conditions(*(np.r_[pair] for pair in zip(c, second.conditions[method], strict=True)))
         for method, c in first.conditions.items()
     }
     later = second.notes.assign(site=second.site + first.site.max() + 1)

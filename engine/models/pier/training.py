@@ -10,7 +10,6 @@ from threadpoolctl import threadpool_limits
 
 from ....physics.piers import khan_ismael
 from ....sites.conditions import Floats
-from ....sites.errors import InputError
 from ....sites.rejection import METHODS
 from ....sites.tables import Table
 from ..metrics import mae, rmse
@@ -19,7 +18,6 @@ from ..tuning import Progress
 from . import field, field_fitting, published, published_fitting
 from .distribution import Scatter, excess, fit_scatter
 from .measurements import (
-    MOST_RECORDS,
     Measurements,
     bundled_measurements,
     joined,
@@ -103,10 +101,6 @@ def fit_model(found: Measurements, method: str) -> PierModel:
 
 
 def _new_records(table: Table, bundled: Measurements) -> Measurements:
-    if len(table.records) > MOST_RECORDS:
-        raise InputError(
-            f"The table has {len(table.records):,} rows, and training takes {MOST_RECORDS:,} at most."
-        )
     own, rejected = measurements(table)
     if len(rejected):
         warnings.warn(left_out_note(rejected), stacklevel=3)

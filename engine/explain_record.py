@@ -1,0 +1,75 @@
+"""Finding one record among the results, and the whole account of its scour."""
+
+from typing import Any
+
+import numpy as np
+import xarray as xr
+
+from ..sites.errors import InputError, UsageError
+from ..sites.units import display_unit
+from .digest import applying, beyond_data, explained, labels, name_of
+from .explain import typical_pier
+from .models.pier import PierModel
+from .records import record_figures
+from .variables import VARIABLES
+
+_NAMES_SHOWN = 8
+
+
+def _chosen_records(results: xr.Dataset, bridge: str | None, pier: str | None, row: int | None) -> np.ndarray:
+    owner = results["pier_index"].values
+    wanted = {"bridge_id": bridge, "pier_id": pier}
+    chosen = np.ones(len(owner), bool) if row is None else results["source_row"].values == row
+    for name, text in wanted.items():
+        if text is not None:
+            chosen &= results[name].values[owner] == text.strip()
+    piers = np.unique(owner[chosen])
+    if len(piers) == 1:
+        return np.flatnonzero(chosen)
+    if len(faults := results["rejected_reason"].values[results["rejected_source_row"].values == row]):
+        raise InputError(f"Row {row} cannot be assessed: {faults[0]}.")
+    choices = piers if len(piers) else np.arange(results.sizes["pier"])
+    names = "".join(f"\n  {name_of(results, each)}" for each in choices[:_NAMES_SHOWN])
+    more = f"\n  and {len(choices) - _NAMES_SHOWN:,} more" if len(choices) > _NAMES_SHOWN else ""
+    raise UsageError(
+        f"{len(piers) or 'No'} piers match. Choose one with --bridge and --pier, or --row:{names}{more}"
+    )
+
+
+def find_cell(
+    results: xr.Dataset, bridge: str | None, pier: str | None, row: int | None, scenario: str | None
+) -> tuple[int, int]:
+    """The record and scenario with the deepest scour, among those that match and belong to one pier."""
+    records, names = _chosen_records(results, bridge, pier, row), labels(results, "scenario")
+    scour = applying(results, "scour", records)
+    known = [name for name, values in zip(names, scour.T, strict=True) if not np.isnan(values).all()]
+    if scenario is not None and scenario not in known:
+        raise UsageError(f"This pier has no scenario {scenario!r}. Choose from: {', '.join(known)}.")
+    allowed = np.where(np.isin(names, scenario or known), scour, np.nan)
+    record, column = np.unravel_index(np.nanargmax(allowed), allowed.shape)
+    return int(records[record]), int(column)
+
+
+def record_explanation(results: xr.Dataset, record: int, scenario: int, model: PierModel) -> dict[str, Any]:
+    """In the inventory's units, ready for JSON. `base` plus the `contributions` is `scour`."""
+    figures, name = record_figures(results, record), labels(results, "scenario")[scenario]
+    cell, typical = figures["scenarios"][name], typical_pier(model)
+
+    def shown(input_name: str) -> float:
+        unit = display_unit(VARIABLES[input_name].dimension or "number", results.attrs["unit_system"])
+        return getattr(typical, input_name)[0] / unit.factor
+
+    return {
+        "name": name_of(results, int(results["pier_index"].values[record])),
+        "source_row": int(results["source_row"].values[record]),
+        "scenario": name,
+        **{key: figures[key] for key in ("method", "confidence")},
+        **{key: cell[key] for key in ("scour", "scour_upper", "in_domain")},
+        "hec18": cell["equations"]["hec18"],
+        **explained(results, record, scenario, model),
+        "inputs": {key: cell.get(key, value) for key, value in figures["inputs"].items()},
+        "typical": {key: shown(key) for key in ("width", "velocity", "depth", "d50")},
+        "assumed": figures["assumed"],
+        "beyond_data": beyond_data(results, record, scenario, model),
+        "units": figures["units"],
+    }

@@ -1,0 +1,44 @@
+"""The plots of a validation: parity, residuals, and whether the bounds mean what they say."""
+
+from collections.abc import Mapping
+
+from matplotlib.figure import Figure
+
+from ...sites.rejection import METHODS
+from ...sites.units import Unit
+from ..models.pier.measurements import Mask
+from ..models.pier.validation import CALIBRATION_LEVELS, PREDICTORS, Scored, calibration
+from .diagnostics import parity, residuals
+from .palette import INK
+from .style import MARKERS, new_figure, styled
+from .wording import label
+
+_SHOWN = (*METHODS, "hec18", "sheppard_melville", "melville", "froehlich")
+
+
+@styled
+def calibration_curve(exceeded: Mapping[str, Mapping[float, float]]) -> Figure:
+    """How often each method's bound was passed, against how often it should be."""
+    figure, axes = new_figure(5.6, 4.2)
+    levels = [100 * level for level in CALIBRATION_LEVELS]
+    axes.plot(levels, [100 - level for level in levels], color=INK, linewidth=1, label="As stated")
+    for marker, (method, shares) in zip(MARKERS, exceeded.items(), strict=False):
+        axes.plot(levels, [100 * share for share in shares.values()], marker=marker, label=label(method))
+    axes.set(xlabel="Confidence of the bound (%)", ylabel="Measurements above the bound (%)", xticks=levels)
+    axes.set_ylim(bottom=0)
+    axes.set_title("A bound below the black line errs on the safe side")
+    axes.legend()
+    return figure
+
+
+def validation_figures(scored: Scored, rows: Mask, unit: Unit) -> dict[str, Figure]:
+    """Parity and residuals are those of the first repeat."""
+    measured = scored.found.scour[rows] / unit.factor
+    estimates = {
+        label(name): scored.estimates[0, rows, PREDICTORS.index(name)] / unit.factor for name in _SHOWN
+    }
+    return {
+        "parity": parity(measured, estimates, "scour", unit.label),
+        "residuals": residuals(measured, estimates, "scour", unit.label),
+        "calibration": calibration_curve(calibration(scored, rows)),
+    }
