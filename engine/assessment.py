@@ -106,7 +106,7 @@ def place(whole: Results, size: int, position: Any, part: Results) -> None:
     rows = slice(position[0], position[-1] + 1) if (np.diff(position) == 1).all() else position
     for name, values in part.items():
         if name not in whole:
-            whole[name] = np.empty_like(values, shape=(size, *values.shape[1:]))
+            whole[name] = np.empty((size, *values.shape[1:]), values.dtype)
         whole[name][rows] = values
 
 

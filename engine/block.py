@@ -122,6 +122,6 @@ def assess_block(job: Job, block: pd.DataFrame) -> Results:
         **base._asdict(),
         "assumed": was_assumed,
         **given,
-        **{name: values.swapaxes(0, 1) for name, values in cells.items()},
+        **{name: np.ascontiguousarray(values.swapaxes(0, 1)) for name, values in cells.items()},
         **piers,
     }

@@ -1,6 +1,8 @@
 """Storing results: the dataset, and the tables built from it."""
 
+import io
 import warnings
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +16,33 @@ from .spreadsheets import write_csv
 
 PIERS, REJECTED, BRIDGES, PLAN = "piers.csv", "rejected.csv", "bridges.csv", "plan.csv"
 ZARR_CHUNK = 65_536
+
+
+class _PatientFile(io.FileIO):
+    """Holds back a failed write, such as on a full disk: HDF5 crashes the process on closing after one."""
+
+    failure: OSError | None = None
+
+    def write(self, data: Any) -> int:
+        left = memoryview(data).cast("B")
+        try:
+            while left and self.failure is None:
+                left = left[super().write(left) :]
+        except OSError as error:
+            self.failure = error
+        return len(data)
+
+    def truncate(self, size: int | None = None) -> int:
+        return 0 if self.failure else super().truncate(size)
+
+
+def write_netcdf(results: xr.Dataset, path: Path) -> None:
+    # On a thread, so that Ctrl-C cannot land inside HDF5 either.
+    with _PatientFile(path, "w+") as file, ThreadPoolExecutor(1) as pool:
+        written = pool.submit(results.to_netcdf, file, engine="h5netcdf")
+        error = written.exception()
+    if failure := file.failure or error:
+        raise failure
 
 
 def write_zarr(part: xr.Dataset, store: Path, append_dim: str | None = None) -> None:
@@ -43,7 +72,7 @@ def write_results(results: xr.Dataset, folder: Path, format: str = "netcdf") -> 
     if format == "zarr":
         write_zarr(results, folder / ZARR)
     else:
-        results.to_netcdf(folder / NETCDF, engine="h5netcdf")
+        write_netcdf(results, folder / NETCDF)
     write_csv(pier_table(results), folder / PIERS)
     write_decisions(results, folder)
     if results.sizes["rejected"]:

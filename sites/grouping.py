@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from ..physics.compiled import kernel
 from .conditions import Floats
 
 Groups = NDArray[np.int64]
@@ -40,14 +41,21 @@ def labels(records: pd.DataFrame, column: str, rows: Groups) -> NDArray[np.objec
     return records[column].array.take(rows).to_numpy(dtype=object, na_value="")
 
 
+@kernel
+def _raise_to(largest: Floats, values: Floats, group: Groups) -> None:
+    for column in range(len(values)):
+        for row in range(len(group)):
+            value, held = values[column, row], largest[column, group[row]]
+            largest[column, group[row]] = value if value > held or held != held else held
+
+
 def group_max(values: NDArray[Any], group: Groups) -> NDArray[Any]:
     """The largest value in each group, along the first axis. NaN counts only where there is nothing else."""
-    if values.ndim > 1:
-        return np.stack([group_max(column, group) for column in values.T], axis=1)
-    largest = np.empty(group.max(initial=-1) + 1, values.dtype)
-    largest[group] = values
-    (np.fmax if np.isnan(values).any() else np.maximum).at(largest, group, values)
-    return largest
+    # One compiled loop serves flags and row numbers too, which floats hold exactly.
+    columns = np.require(np.atleast_2d(values.T), np.float64, "CW")
+    largest = np.full((len(columns), group.max(initial=-1) + 1), np.nan)
+    _raise_to(largest, columns, np.require(group, np.int64, "CW"))
+    return (largest.T if values.ndim > 1 else largest[0]).astype(values.dtype, copy=False)
 
 
 def group_min(values: NDArray[Any], group: Groups) -> NDArray[Any]:
