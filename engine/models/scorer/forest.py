@@ -15,7 +15,7 @@ from numba import uint64, uintp
 from ....physics.compiled import kernel
 from .layout import Forest, lay_out
 from .members import Trees
-from .vectors import TABLE, bits, load, look_up, repeat, store, where, widen
+from .vectors import TABLE, bits, load, look_up, packed, repeat, store, where, widen
 
 BLOCK = 1024  # rows
 WORDS = BLOCK // 64  # in a set of rows
@@ -25,6 +25,7 @@ GROUP = 32  # rows whose medians are found together
 FEW = 24  # a block of fewer rows is quicker to walk
 MOST_LEAVES = 256  # that a byte can number
 PERMUTED = {16: 256, 8: 64, 4: 0}[TABLE]  # the most leaves for which `look_up` beats plain loads
+COMPARED = {16: 100, 8: 40, 4: 16}[TABLE]  # the most edges for which testing each beats bisection
 
 # Counting references to arrays would cost more than a tree does, and only allocation needs it.
 _inner = kernel(_nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True)
@@ -72,7 +73,12 @@ def _score_block(forest: Forest, rows: np.ndarray, scratch: _Scratch, scores: np
     found = scratch.found
     if len(rows) >= FEW:
         for column in forest.columns:
-            _compare(column, forest.edges, rows, scratch)
+            for row in range(BLOCK):  # a short block is filled with its last row
+                scratch.values[row] = rows[uintp(min(row, len(rows) - 1)), uintp(column.index)]
+            if column.edges <= COMPARED:
+                _compare(column, forest.edges, scratch)
+            else:
+                _bisect(column, forest.edges, scratch)
     for member in forest.members:
         trees = forest.trees[member.first_tree : member.first_tree + member.trees]
         spacing = GROUP * member.median  # in `found`, from tree to tree; a sum's trees share one place
@@ -100,21 +106,32 @@ def _score_block(forest: Forest, rows: np.ndarray, scratch: _Scratch, scores: np
 
 
 @_inner
-def _compare(column: Any, edges: np.ndarray, rows: np.ndarray, scratch: _Scratch) -> None:
+def _compare(column: Any, edges: np.ndarray, scratch: _Scratch) -> None:
+    """Test the column's values against each of its edges."""
+    for word in range(WORDS):
+        values = load(scratch.values, word * 64, 64)
+        for edge in range(column.first_edge + 1, column.first_edge + column.edges):
+            scratch.beyond[uintp(edge * WORDS + word)] = packed(values > edges[uintp(edge)])
+
+
+@_inner
+def _bisect(column: Any, edges: np.ndarray, scratch: _Scratch) -> None:
     """Enter each row in the set of the last edge below it, then join the sets from the top down."""
     values, cursors, beyond = scratch.values, scratch.cursors, scratch.beyond
     first, span = column.first_edge, column.edges
-    for row in range(len(rows)):
-        values[row], cursors[row] = rows[row, column.index], first
+    for row in range(BLOCK):
+        cursors[row] = first
     while span > 1:  # every row's bisection takes the same steps, so they overlap in the processor
         half = span // 2
-        for row in range(len(rows)):
-            cursors[row] += half * (edges[uintp(cursors[row] + half)] < values[row])
+        for row in range(BLOCK):
+            # By the sign bit: LLVM would turn a comparison into a branch, which cannot be predicted.
+            gap = np.float64(edges[uintp(cursors[row] + half)] - values[row])
+            cursors[row] += half & (gap.view(np.int64) >> 63)
         span -= half
     above = repeat(uint64(0), WORDS)
     for edge in range(first, first + column.edges):
         store(beyond, edge * WORDS, above)
-    for row in range(len(rows)):
+    for row in range(BLOCK):
         beyond[uintp(cursors[row] * WORDS + row // 64)] |= uint64(1) << uint64(row % 64)
     for edge in range(first + column.edges - 1, first, -1):
         above = above | load(beyond, edge * WORDS, WORDS)

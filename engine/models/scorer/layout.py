@@ -102,5 +102,5 @@ def _share_edges(feature: np.ndarray, threshold: np.ndarray) -> tuple[np.ndarray
         distinct, rank = np.unique(threshold[feature == column], return_inverse=True)
         places[feature == column] = len(edges) + 1 + rank
         columns[position] = column, len(edges), 1 + len(distinct)
-        edges = np.concatenate([edges, [-np.inf], distinct])
+        edges = np.concatenate([edges, [-np.inf], distinct + 0.0])  # a -0.0 would mislead the bisection
     return columns, edges, places

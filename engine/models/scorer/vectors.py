@@ -91,6 +91,13 @@ def bits(_: Any, vector: Any) -> Any:
 
 
 @intrinsic
+def packed(_: Any, truths: Any) -> Any:
+    """Up to 64 truth values as the bits of one integer: the inverse of `bits`."""
+    whole = types.Integer.from_bitwidth(truths.lanes, signed=False)
+    return whole(truths), lambda _, builder, __, args: builder.bitcast(args[0], ir.IntType(truths.lanes))
+
+
+@intrinsic
 def store(_: Any, array: Any, start: Any, vector: Any) -> Any:
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         builder.store(args[2], _address(context, builder, signature, args, vector), align=1)
@@ -223,5 +230,6 @@ for _function, _instruction in {
     operator.or_: "or_",
     operator.xor: "xor",
     operator.lt: "<",
+    operator.gt: ">",
 }.items():
     _define(_function, _instruction)

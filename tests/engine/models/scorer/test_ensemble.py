@@ -12,7 +12,7 @@ from sklearn.ensemble import AdaBoostRegressor, HistGradientBoostingRegressor
 from sklearn.tree import DecisionTreeRegressor
 from xgboost import XGBRegressor
 
-from scourcast.engine.models.scorer import Trees, compile_members, from_arrays
+from scourcast.engine.models.scorer import Ensemble, Trees, compile_members, from_arrays
 from scourcast.engine.models.scorer.forest import BLOCK, FEW
 from scourcast.engine.models.scorer.vectors import TABLE
 from scourcast.sites.errors import InputError
@@ -57,6 +57,18 @@ def test_monotone_trees_never_fall_by_even_a_rounding(training, rows):
     table[:, 0] = np.tile(np.linspace(-3, 3, 200), 100)
     steps = np.diff(compiled.score(table).reshape(100, 200, 3), axis=1)
     assert steps.min() == 0 and (steps.sum(axis=1) > 0).all()
+
+
+@pytest.mark.parametrize("stumps", [3, 301])
+@pytest.mark.parametrize("zero", [0.0, -0.0])
+def test_a_value_equal_to_its_threshold_goes_left(stumps, zero):
+    thresholds = np.arange(stumps) - stumps // 2.0
+    thresholds[stumps // 2] = zero
+    feature, value = np.tile([0, -1, -1], stumps), np.tile([0, 0, 1.0], stumps)
+    counter = Trees(feature, thresholds.repeat(3), value, np.ones(3 * stumps), np.ones(stumps), 0.0, False)
+    values = np.tile([0.0, -0.0, 5e-324, -5e-324, 1, 1.7e308, -1.7e308], FEW)[:, None]
+    passed = Ensemble({"counter": counter}, 1).score(values)[:, 0]
+    np.testing.assert_allclose(passed, (values > thresholds).sum(axis=1), atol=1e-3)
 
 
 def test_a_pickle_holds_the_arrays_and_not_the_layout(ensemble, rows):
