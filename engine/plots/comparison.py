@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
 
 from ...sites.conditions import Floats
 from ..models.metrics import correlation
@@ -41,7 +42,7 @@ def taylor(measured: Floats, predictions: Mapping[str, Floats], unit: str) -> Fi
     reach = 1.15 * max(spread, *(values.std() for values in predictions.values()))
     half = max(angles.values()) > np.pi / 2
     ticks = np.concatenate([_CORRELATIONS, [0], -_CORRELATIONS if half else []])
-    figure, axes = new_figure(7.2, 4.4, subplot_kw={"projection": "polar"})
+    figure, axes = new_figure(6.6, 4.6, subplot_kw={"projection": "polar"})
     axes.set_thetagrids(np.degrees(np.arccos(ticks)), [f"{tick:g}" for tick in ticks])
     axes.set(thetamin=0, thetamax=180 if half else 90, rlim=(0, reach))
     arc = np.linspace(0, np.pi, 90)
@@ -53,7 +54,7 @@ def taylor(measured: Floats, predictions: Mapping[str, Floats], unit: str) -> Fi
     for at, (name, values) in enumerate(predictions.items()):
         look = {"marker": MARKERS[at % len(MARKERS)], "color": COLOURS[at % len(COLOURS)], "linestyle": ""}
         axes.plot(angles[name], values.std(), label=name, markersize=7, alpha=0.85, **look)
-    axes.locator_params(axis="y", nbins=5)
+    axes.set_rticks([tick for tick in MaxNLocator(5).tick_values(0, reach) if 0 < tick < reach])
     axes.set_xlabel(with_unit("Standard deviation", unit), labelpad=-45 if half else 20)
     axes.text(np.pi / 4, 1.16 * reach, "Correlation", rotation=-45, ha="center", va="center")
     figure.legend(loc="outside right center")
@@ -75,15 +76,15 @@ def learning_curve(sizes: Floats, training: Floats, held_out: Floats, unit: str)
 @styled
 def convergence(losses: Mapping[str, Floats], unit: str) -> Figure:
     """The best error so far against the trials spent. `losses` are (fold, trial); folds are averaged."""
-    figure, axes = new_figure(7.2, 3.4)
+    figure, axes = new_figure(5.6, 4.2)
     for at, (name, trials) in enumerate(losses.items()):
         best = np.minimum.accumulate(trials, axis=1).mean(axis=0)
         axes.plot(
             np.arange(1, len(best) + 1), best, marker=MARKERS[at % len(MARKERS)], markersize=3, label=name
         )
-    axes.set(xlabel="Trials", ylabel=with_unit("Best tuning RMSE", unit))
+    axes.set(xlabel="Trials", ylabel=with_unit("Best tuning MAE", unit))
     axes.locator_params(axis="x", integer=True)
-    figure.legend(loc="outside right center")
+    figure.legend(loc="outside lower center", ncols=2)
     return figure
 
 

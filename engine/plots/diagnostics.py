@@ -15,9 +15,11 @@ _ACROSS = 3
 _DOTS: dict[str, Any] = {"s": 12, "alpha": 0.55, "color": BLUE, "linewidths": 0}
 
 
-def _panels(count: int, height: float) -> tuple[Figure, Any]:
+def _panels(count: int, height: float, **grid: Any) -> tuple[Figure, Any]:
     columns, rows = min(count, _ACROSS), -(-count // _ACROSS)
-    figure, axes = new_figure(3.2 * columns + 0.4, height * rows, nrows=rows, ncols=columns, squeeze=False)
+    figure, axes = new_figure(
+        3.2 * columns + 0.4, height * rows, nrows=rows, ncols=columns, squeeze=False, **grid
+    )
     for spare in axes.flat[count:]:
         spare.remove()
     return figure, axes.flat[:count]
@@ -43,7 +45,7 @@ def parity(measured: Floats, predictions: Mapping[str, Floats], quantity: str, u
 @styled
 def residuals(measured: Floats, predictions: Mapping[str, Floats], quantity: str, unit: str) -> Figure:
     """Error against prediction. Below the line, the model fell short of the measurement."""
-    figure, panels = _panels(len(predictions), 3.0)
+    figure, panels = _panels(len(predictions), 3.0, sharey=True)
     for axes, (label, predicted) in zip(panels, predictions.items(), strict=True):
         axes.axhline(0, color=INK, linewidth=1)
         axes.scatter(predicted, predicted - measured, **_DOTS)
