@@ -152,14 +152,19 @@ def overview(results: xr.Dataset) -> dict[str, Any]:
 
 
 def pier_rows(results: xr.Dataset, piers: Any) -> list[dict[str, Any]]:
-    """The rows of piers.csv for these piers, with no units in their keys, and with `pier` and `name`."""
+    """The rows of piers.csv for these piers, with no units in their keys, and with `pier`, `name` and `funded`."""
     part = results[[name for name, values in results.items() if "pier" in values.dims]].isel(pier=piers)
     suffixes = "|".join({unit_of(results, dimension).suffix for dimension in UNITS} - {""})
     table = pier_columns(part).rename(columns=lambda header: re.sub(f"_({suffixes})$", "", header))
-    return [
-        row | {"pier": int(pier), "name": pier_name(row["bridge_id"], row["pier_id"], row["governing_row"])}
-        for pier, row in zip(piers, table.to_dict("records"), strict=True)
-    ]
+    funded: dict[int, list[str]] = {}
+    if "budget" in results.attrs:
+        for pier, measure in zip(results["plan_pier"].values, results["plan_measure"].values, strict=True):
+            funded.setdefault(pier, []).append(measure)
+    rows = table.to_dict("records")
+    for pier, row in zip(piers, rows, strict=True):
+        row["name"] = pier_name(row["bridge_id"], row["pier_id"], row["governing_row"])
+        row["pier"], row["funded"] = int(pier), " and ".join(funded.get(pier, ()))
+    return rows
 
 
 def record_table(results: xr.Dataset) -> pd.DataFrame:

@@ -20,6 +20,7 @@ STATUS_MARKS = dict(zip(STATUSES, _MARKS, strict=True))
 _DEGREE = 111_195  # m along a meridian, on a sphere of the Earth's mean radius
 _LEAST_SPAN = 0.02  # degrees: a lone bridge still gets a map
 _CELL = 7  # of piers this close on the page, only the most urgent is drawn
+_CROWD = 200  # more marks than this are drawn smaller
 _NUMBERED = 10
 
 
@@ -67,7 +68,9 @@ def pier_map(results: xr.Dataset) -> Chart:
     drawn = np.sort(np.unique(xs // _CELL * 1000 + ys // _CELL, return_index=True)[1])
     for at in drawn[::-1]:
         tip = f"{ranks[at] + 1}. {name_of(results, order[ranks[at]])}: {status[at]}"
-        parts.append(svg.marker(xs[at], ys[at], *STATUS_MARKS[status[at]], tip))
+        parts.append(
+            svg.marker(xs[at], ys[at], *STATUS_MARKS[status[at]], tip, 0.6 if len(drawn) > _CROWD else 1)
+        )
     numbered: list[int] = []
     for at in drawn[:_NUMBERED]:
         if all(math.hypot(xs[at] - xs[other], ys[at] - ys[other]) > 16 for other in numbered):

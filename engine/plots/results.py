@@ -13,7 +13,7 @@ from ..ranking import urgency_keys, urgency_order
 from . import svg
 from .palette import BLUE, GREY, INK, ORANGE, SKY
 from .svg import Chart, Key, Scale
-from .wording import bound_name, dollars, figure
+from .wording import bound_name, dollars, figure, rounded
 
 _BINS = 20
 
@@ -81,7 +81,7 @@ def pier_comparison(results: xr.Dataset, most: int = 12) -> Chart:
     piers, names = _leading(results, most)
     scour, scenarios = by_scenario(results)[piers], labels(results, "scenario")
     room = svg.label_room(names)
-    slant = min(110, svg.label_room(scenarios))
+    slant = min(160, svg.label_room(scenarios))
     left, top, row = room + 12, 22 + slant * 0.57, 26
     cell = max(36, (svg.WIDTH - left - slant * 0.6) / len(scenarios))
     shade = Scale(*svg.span(scour), 0.04, 0.65)
@@ -98,7 +98,11 @@ def pier_comparison(results: xr.Dataset, most: int = 12) -> Chart:
             x = left + cell * column
             opacity = shade(np.nan_to_num(value))
             parts.append(svg.box(x, y, x + cell - 2, y + row - 2, BLUE, fill_opacity=opacity))
-            parts.append(svg.text(x + cell / 2 - 1, y + row / 2 - 1, figure(value, 1), "middle"))
+            parts.append(
+                svg.text(
+                    x + cell / 2 - 1, y + row / 2 - 1, rounded(value, results.attrs["unit_system"]), "middle"
+                )
+            )
     right, bottom = left + cell * len(scenarios), top + row * len(names)
     parts.append(svg.text((left + right) / 2, bottom + 14, scour_axis(results), "middle"))
     return svg.chart(

@@ -34,6 +34,7 @@ class Chart:
     """An SVG figure. It shows itself in a notebook and in a Jinja template."""
 
     svg: str
+    width: float
 
     def _repr_svg_(self) -> str:
         return self.svg
@@ -113,11 +114,18 @@ def box(x: float, y: float, right: float, bottom: float, fill: str, **style: Any
     return element("rect", x=min(x, right), y=min(y, bottom), fill=fill, **size, **style)
 
 
-def marker(x: float, y: float, shape: str, colour: str, tip: str = "") -> str:
+def marker(x: float, y: float, shape: str, colour: str, tip: str = "", size: float = 1) -> str:
     """Nothing is drawn for an unknown value."""
     if not math.isfinite(x + y):
         return ""
-    return element("path", d=f"M{x:.1f} {y:.1f}{_SHAPES[shape]}", fill=colour, stroke="#fff", tip=tip)
+    return element(
+        "path",
+        d=_SHAPES[shape],
+        transform=f"translate({x:.1f} {y:.1f}) scale({size})",
+        fill=colour,
+        stroke="#fff",
+        tip=tip,
+    )
 
 
 def legend(keys: Sequence[Key]) -> tuple[list[str], float]:
@@ -160,7 +168,7 @@ def chart(description: str, parts: Iterable[str], height: float, width: float = 
     font = {"font_family": "Arial, Helvetica, sans-serif", "font_size": 12.5, "fill": INK}
     body = box(0, 0, width, height, "#fff") + "".join(parts)
     names = {"xmlns": "http://www.w3.org/2000/svg", "role": "img", "aria_label": description}
-    return Chart(element("svg", body, tip="", **names, **frame, **font))
+    return Chart(element("svg", body, tip="", **names, **frame, **font), width)
 
 
 def label_room(labels: Sequence[str]) -> float:

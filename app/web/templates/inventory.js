@@ -20,7 +20,8 @@ function showRun(run) {
   if (counted) Object.assign(bar, { max: run.records, value: run.records_done });
   else bar.removeAttribute("value");
   const needsOption = /--(units|sheet)/.test(run.error);
-  say(byId("upload-error"), needsOption ? `${run.error}\nOn this page, that choice is under Options.` : run.error);
+  const renaming = /--column/.test(run.error) ? "\nOn this page, rename the header in your file instead." : "";
+  say(byId("upload-error"), run.error && run.error + (needsOption ? "\nOn this page, that choice is under Options." : renaming));
   if (needsOption) byId("upload-options").open = true;
   byId("upload-result").innerHTML = run.html ?? ""; // escaped by the server's template
   if (run.html) byId("upload-result").focus();
