@@ -86,6 +86,7 @@ def print_decisions(figures: dict[str, Any]) -> None:
     if figures.get("expected_annual_loss") is not None:
         lacking = figures["piers_without_loss"]
         without = f", leaving out {count(lacking, 'pier')} with no figure" if lacking else ""
-        say(f"Expected annual loss: ${figures['expected_annual_loss']:,.0f}{without}. By bridge: {BRIDGES}.")
+        loss = f"{'at least ' if lacking else ''}${figures['expected_annual_loss']:,.0f}"
+        say(f"Expected annual loss: {loss}{without}. By bridge: {BRIDGES}.")
     if "plan" in figures:
         _print_plan(figures["plan"])

@@ -22,7 +22,7 @@ from .decisions.status import FAR_FLOOD, NEEDS, first_of, listed
 MAX_POINTS = 10_000_000  # piers x readings
 _POINTS_AT_ONCE = 100_000
 _DEPTHS = ("scour", "scour_upper", "hec18", "total_scour", "total_scour_hec18", "margin", "margin_hec18")
-NO_DISCHARGE = "not forecast: no discharge in the inventory"
+NO_DISCHARGE = "not forecast: its most severe row has no discharge, or is dry"
 
 
 @dataclass(frozen=True)

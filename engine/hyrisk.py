@@ -11,6 +11,7 @@ from ..sites.nbi import SCOUR_CODES, read_nbi
 from ..sites.tables import Source
 from ..sites.units import FOOT
 from .assumptions import Assumptions
+from .decisions.status import listed
 
 MILE = 5280 * FOOT
 OVERTOPPING = ("remote", "slight", "occasional", "frequent")
@@ -24,15 +25,6 @@ def _rating(codes: pd.Series) -> Floats:
     """A code from 0 to 9 as a number, and NaN for a letter or a blank."""
     position = codes.cat.codes.to_numpy()
     return np.where((position >= 0) & (position <= 9), position, np.nan)
-
-
-def _named(blanks: Mapping[str, np.ndarray]) -> pd.Categorical:
-    """For each row, the names under which it is true."""
-    masks, rows = np.unique(
-        sum(blank << bit for bit, blank in enumerate(blanks.values())), return_inverse=True
-    )
-    names = [", ".join(name for bit, name in enumerate(blanks) if mask >> bit & 1) for mask in masks]
-    return pd.Categorical.from_codes(rows, pd.Index(names, dtype="str"))
 
 
 def _exposure(bridges: pd.DataFrame, missing: Assumptions) -> tuple[dict[str, Floats], dict[str, np.ndarray]]:
@@ -116,7 +108,7 @@ def hyrisk(bridges: pd.DataFrame, assumptions: Assumptions) -> pd.DataFrame:
         detour=bridges["detour"].mask(blanks["detour"]),
         detour_flag=bridges["detour"].map(DETOUR_CODES).astype("str"),
         scour_code=bridges["scour_code"].astype("str"),
-        assumed=_named(blanks),
+        assumed=pd.Categorical(listed(np.column_stack(list(blanks.values())), list(blanks))),
     )
 
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from statistics import NormalDist
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import ndtr, ndtri
 
 from ..sites.conditions import Floats
 from ..sites.grouping import Groups
@@ -21,11 +21,17 @@ Quantiles = Mapping[str, Floats]
 
 def variate(return_period: Any) -> Floats:
     """The standard normal variate that is exceeded once in `return_period` years."""
-    return -ndtri(1 / np.asarray(return_period, np.float64))
+    periods, which = np.unique(return_period, return_inverse=True)
+    return -np.array([NormalDist().inv_cdf(1 / years) for years in periods.tolist()])[which]
+
+
+def annual_chance(variates: Floats) -> Floats:
+    """The probability that a year's flood passes each variate."""
+    return np.array([NormalDist().cdf(-value) for value in variates])
 
 
 # Where a fitted curve is tabulated: from the flood of nearly every year to that of ten million.
-TABULATED = np.union1d(1 / ndtr(-np.arange(-3, 5.3, 0.25)), list(DESIGN_FLOODS.values()))
+TABULATED = np.union1d(1 / annual_chance(np.arange(-3, 5.3, 0.25)), list(DESIGN_FLOODS.values()))
 
 
 @dataclass(frozen=True)

@@ -87,9 +87,12 @@ def rate(base: Conditions, discharge: Floats, bridge: Groups, pier: Groups, seve
     """The piers' ratings. Of records at one discharge, or with none, the most severe stands for them all."""
     wet = (base.velocity > 0) & (base.depth > 0)
     known = discharge > 0
+    ranked = np.where(wet, severity, -1.0)
+    # A rating needs a wet record to scale up from, and must not leave out the pier's worst.
     gauged = group_max(known & wet & (discharge == group_max(discharge, pier)[pier]), pier)
+    gauged &= group_max(known & (ranked == group_max(ranked, pier)[pier]), pier)
     rows = np.flatnonzero(known | ~gauged[pier])
-    preference = (values[rows] for values in (wet, severity, base.velocity, base.depth))
+    preference = (values[rows] for values in (ranked, base.velocity, base.depth))
     curves, points = sort_knots(
         pier[rows], len(gauged), np.where(gauged[pier], discharge, 1.0)[rows], *preference
     )

@@ -41,7 +41,7 @@ def with_footing(
     factor, scour = np.ones(len(rows)), simple.copy()
     if not all(name in given for name in _CAP):
         return factor, scour
-    at = np.flatnonzero(_known(given, _CAP).all(axis=0)[rows] & (simple > 0))
+    at = np.flatnonzero(_known(given, _CAP)[:, rows].all(axis=0) & (simple > 0))
     rows, flow, simple = rows[at], flow.take(at), simple[at]
     width, clearance = given["footing_width"][rows], _clearance(given)[rows]
     length = given["footing_length"][rows]

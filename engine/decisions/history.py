@@ -6,9 +6,10 @@ from ...sites.conditions import Floats
 from ...sites.grouping import Groups
 from ...sites.hydrograph import Hydrograph
 from .site import Site
+from .status import Flags
 
 
-def seconds_where(holds: Floats, hydrograph: Hydrograph) -> Floats:
+def seconds_where(holds: Flags, hydrograph: Hydrograph) -> Floats:
     """The time so far for which a (pier, known reading) condition has held. A gap counts for nothing."""
     steps = hydrograph.records["time"].diff().dt.total_seconds().to_numpy()[1:]
     clock = np.append(0.0, np.cumsum(steps * hydrograph.bridged))[hydrograph.known]

@@ -1,6 +1,12 @@
 """Choosing at most one package a bridge, for the most value within a budget."""
 
+import ctypes
+import os
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from threading import Lock
 
 import numpy as np
 import pandas as pd
@@ -10,6 +16,8 @@ from ...sites.conditions import Floats
 from ...sites.grouping import Groups, group_argmax, number_groups
 
 SOLVER_SECONDS = 30
+_PRESOLVED = 3_000  # packages: presolving speeds up a smaller problem, and swamps a larger one
+_QUIET = Lock()
 
 
 def undominated(bridge: Groups, cost: Floats, value: Floats) -> Groups:
@@ -38,38 +46,45 @@ def best_value_steps(bridge: Groups, cost: Floats, value: Floats) -> tuple[Group
         rows = rows[~hollow]
 
 
-def _solve(bridge: Groups, cost: Floats, regret: Floats, price: float, budget: float) -> NDArray[np.bool_]:
-    """One package a bridge, for the least regret plus the worth, at `price`, of the money left over."""
+@contextmanager
+def _quiet() -> Iterator[None]:
+    """HiGHS prints debugging lines from C whatever its options say, which would break JSON output."""
+    flush = ctypes.CDLL("ucrtbase" if os.name == "nt" else None).fflush
+    with _QUIET, Path(os.devnull).open("wb") as nowhere:
+        flush(None)
+        kept = os.dup(1)
+        os.dup2(nowhere.fileno(), 1)
+        try:
+            yield
+        finally:
+            flush(None)
+            os.dup2(kept, 1)
+            os.close(kept)
+
+
+def _solve(bridge: Groups, cost: Floats, value: Floats, budget: float) -> NDArray[np.bool_]:
+    """Exactly one package a bridge. Figures are changes from a first choice, and values are scaled to dollars."""
     from scipy.optimize import LinearConstraint, milp
     from scipy.sparse import csr_array
 
     # Bridges that offer the same choice are counted, not listed: the solver would try their permutations.
     place = pd.Series(bridge).groupby(bridge).cumcount().to_numpy()
-    offers = np.full((bridge.max() + 1, place.max() + 1, 2), -1.0)
-    offers[bridge, place] = np.column_stack([cost, regret])
+    offers = np.full((bridge.max() + 1, place.max() + 1, 2), np.inf)
+    offers[bridge, place] = np.column_stack([cost, value])
     offers, kind, copies = np.unique(offers, axis=0, return_inverse=True, return_counts=True)
-    offered = offers[:, :, 0] >= 0
-    (cost, regret), size = offers[offered].T, offered.sum()
-    one_each = csr_array((np.ones(size), (np.nonzero(offered)[0], np.arange(size))), (len(copies), size + 1))
-    unit = max(np.gcd.reduce(cost.astype(np.int64)), 1)  # in whole units, the solver cannot round past it
-    solved = milp(
-        np.append(regret / (price * unit), 1.0),
-        constraints=[
-            LinearConstraint(one_each, copies, copies),
-            LinearConstraint(np.append(cost / unit, 1.0), budget // unit, budget // unit),
-        ],
-        integrality=np.ones(size + 1),
-        options={"mip_rel_gap": 0, "time_limit": SOLVER_SECONDS, "presolve": False},
-    )
+    owner, option = np.nonzero(np.isfinite(offers[:, :, 0]))
+    cost, value = offers[owner, option].T
+    one_each = csr_array((np.ones(len(owner)), (owner, np.arange(len(owner)))))
+    unit = np.gcd.reduce(cost.astype(np.int64))  # in whole units, the solver cannot round past the budget
+    limits = [LinearConstraint(one_each, copies, copies), LinearConstraint(cost / unit, ub=budget // unit)]
+    with _quiet():
+        options = {"mip_rel_gap": 0, "time_limit": SOLVER_SECONDS, "presolve": len(owner) < _PRESOLVED}
+        solved = milp(-value / unit, constraints=limits, integrality=1, options=options)
     if solved.status:
-        warnings.warn(
-            f"The plan is the best found in {SOLVER_SECONDS} s, and is not proven best.", stacklevel=2
-        )
+        warnings.warn(f"The plan is the best found in {SOLVER_SECONDS} s, not proven best.", stacklevel=2)
     taken = np.full(len(kind), -1)
     if solved.x is not None:
-        taken[np.argsort(kind, kind="stable")] = np.repeat(
-            np.nonzero(offered)[1], np.rint(solved.x[:-1]).astype(int)
-        )
+        taken[np.argsort(kind, kind="stable")] = np.repeat(option, np.rint(solved.x).astype(int))
     return place == taken[bridge]
 
 
@@ -84,9 +99,8 @@ def choose(bridge: Groups, cost: Floats, value: Floats, budget: float) -> Groups
     bridge = number_groups(bridge[rows])
     count = bridge.max(initial=-1) + 1
     # Doing nothing is a package too, and comes first.
-    rows, cost, value = (
-        np.append(np.full(count, none), v) for none, v in ((-1, rows), (0, cost[rows]), (0, value[rows]))
-    )
+    cost, value = np.append(np.zeros(count), cost[rows]), np.append(np.zeros(count), value[rows])
+    rows = np.append(np.full(count, -1), rows)
     bridge = np.append(np.arange(count), bridge)
 
     reached, spent, gained = best_value_steps(bridge, cost, value)
@@ -106,9 +120,10 @@ def choose(bridge: Groups, cost: Floats, value: Floats, budget: float) -> Groups
         open_ = np.bincount(bridge[core], minlength=count) > 1
         if open_.any():
             core = np.flatnonzero(core & open_[bridge])
-            money = budget - cost[best[~open_]].sum()
-            solved = core[_solve(number_groups(bridge[core]), cost[core], regret[core], price, money)]
-            better = np.append(best[~open_], solved)
+            first = best[bridge[core]]
+            changes = cost[core] - cost[first], (value[core] - value[first]) / price
+            solved = _solve(number_groups(bridge[core]), *changes, budget - cost[best].sum())
+            better = np.append(best[~open_], core[solved])
             if cost[better].sum() <= budget and value[better].sum() > value[picked].sum():
                 picked = better
     return np.sort(rows[picked][rows[picked] >= 0])

@@ -37,7 +37,8 @@ def design_floods(site: Site, stressed: dict[str, Floats]) -> DesignFloods:
     anchor, contraction = applies.copy(), np.tile(site.stated_contraction, (first + count, 1))
     for at, years in enumerate(DESIGN_FLOODS.values(), first):
         piers, discharge = design_discharge(site, years)
-        piers, discharge = (values[site.frequency.given[piers]] for values in (piers, discharge))
+        given = site.frequency.given[piers]
+        piers, discharge = piers[given], discharge[given]
         point = site.rating.flow(piers, np.minimum(discharge, site.rating.largest[piers]))
         rows = np.flatnonzero(np.isin(site.pier, piers))
         own = np.searchsorted(piers, site.pier[rows])
@@ -62,7 +63,7 @@ def margins(
     site: Site, flood: Conditions, cells: dict[str, Floats], derived: DesignFloods | None
 ) -> tuple[dict[str, Any], Groups]:
     """The margin variables, and the cell of `flood` at which each pier's margin is taken."""
-    shape = cells["scour"].shape
+    shape: tuple[int, ...] = cells["scour"].shape
     rows, pier = np.tile(np.arange(shape[1]), shape[0]), np.tile(site.pier, shape[0])
     stated, real = np.tile(site.stated_contraction, (shape[0], 1)), np.ones(shape, bool)
     years = np.full(shape, np.nan)  # of each unstressed flow that the design flood answers for

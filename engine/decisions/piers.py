@@ -89,9 +89,11 @@ def _missing(site: Site, piers: Mapping[str, Any], too_far: Flags) -> Flags:
     guessed = anywhere(
         site.was_assumed("velocity") | site.was_assumed("depth") | np.isnan(site.given["width"])
     )
+    # A bridge's own flood data make the largest derived flood its design flood.
+    wanted = np.where(site.frequency.given, max(DESIGN_FLOODS.values()), 0) if site.quantiles else 0
     needs = {
         "foundation depth": np.isnan(piers["foundation_depth"]),
-        "design flood": np.isnan(piers["design_return_period"]),
+        "design flood": ~(piers["design_return_period"] >= wanted),
         "attack angle": anywhere(site.was_assumed("attack_angle")),
         "contraction scour": np.isnan(site.of_pier("contraction_scour")) & ~worked_out,
         "degradation": np.isnan(piers["degradation"]),

@@ -167,10 +167,14 @@ def budget_curve(results: xr.Dataset) -> pd.DataFrame:
 
 def risk_statement(results: xr.Dataset) -> str:
     """What the figures of risk are."""
-    stand_ins = int((results["risk_basis"].values != IN_DOLLARS).sum())
-    if not stand_ins:
+    indexed = results["risk_basis"].values != IN_DOLLARS
+    if not indexed.any():
         return "Risk is in dollars a year: the annual probability of undermining times the cost of failure."
-    return (
-        f"Risk is an index, not dollars: at {stand_ins:,} of {results.sizes['pier']:,} piers a stated figure "
-        "stands in for the annual probability or the cost of failure (see risk_basis)."
+    where = (
+        f"{indexed.sum():,} of {results.sizes['pier']:,} piers a stated figure stands in for the annual "
+        "probability or the cost of failure (see risk_basis)."
     )
+    treatable = results["action_cost"].sel(action=list(MEASURES)).notnull().any("action").values
+    if treatable.any() and not (indexed & treatable).any():
+        return f"Risk removed is in dollars a year. Other risk is an index: at {where}"
+    return f"Risk is an index, not dollars: at {where}"

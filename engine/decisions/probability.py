@@ -1,15 +1,15 @@
 """The annual probability of undermining, over both the year's flood and the model's error."""
 
 import numpy as np
-from scipy.special import ndtr
 
+from ...scenarios.design_floods import annual_chance
 from ...sites.conditions import Floats
 from .site import Site
 
 # The year's flood is cut into classes by its normal variate: finest from the 2- to the 30,000-year flood.
 _EDGES = np.concatenate([np.arange(-3, 0, 0.375), np.arange(0, 4, 0.125), np.arange(4, 5.3, 0.25)])
 _VARIATES = (_EDGES[1:] + _EDGES[:-1]) / 2
-_CHANCES = -np.diff([1.0, *ndtr(-_EDGES[1:-1]), 0.0])
+_CHANCES = -np.diff([1.0, *annual_chance(_EDGES[1:-1]), 0.0])
 _PIERS_AT_ONCE = 1_000
 
 

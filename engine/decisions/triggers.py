@@ -31,7 +31,8 @@ def _crossing(excess: Excess, piers: Groups, low: Floats, high: Floats) -> Float
     under = excess(piers[at], low[at])
     found[at] = np.where(under >= 0, low[at], high[at])
     at, under = at[under < 0], under[under < 0]
-    start, end, over, side = low[at] ** _POWER, high[at] ** _POWER, over[at], np.zeros(len(at))
+    start, end, over = low[at] ** _POWER, high[at] ** _POWER, over[at]
+    side: Floats = np.zeros(len(at))  # of zero, on which the last guess fell
     for _ in range(_MOST_STEPS):
         if not len(at):
             break
@@ -44,7 +45,10 @@ def _crossing(excess: Excess, piers: Groups, low: Floats, high: Floats) -> Float
         start, under = np.where(past, start, guess), np.where(past, under * weight, value)
         end, over = np.where(past, guess, end), np.where(past, value, over * weight)
         open_ = ~close & (end - start > _NARROW * end)
-        at, start, end, under, over, side = (v[open_] for v in (at, start, end, under, over, np.sign(value)))
+        start, end, under, over, side = (
+            values[open_] for values in (start, end, under, over, np.sign(value))
+        )
+        at = at[open_]
     return found
 
 

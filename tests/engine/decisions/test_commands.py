@@ -118,7 +118,7 @@ def test_the_nbi_adds_consequences_positions_and_its_own_verdict(rows, tmp_path)
 
 @needs_shared
 def test_a_gauges_peaks_give_the_design_floods_of_an_alaskan_bridge(scourcast, rows):
-    rows({"bridge_id": "539", "discharge_cfs": 4957, "foundation_depth_m": 4}).to_csv("in.csv", index=False)
+    rows({"bridge_id": "539", "discharge_cfs": 5120, "foundation_depth_m": 4}).to_csv("in.csv", index=False)
     peaks = f"539={SHARED / 'peaks' / '01134500_peaks.rdb'}"
     assert (
         scourcast(
@@ -135,7 +135,7 @@ def test_a_gauges_peaks_give_the_design_floods_of_an_alaskan_bridge(scourcast, r
         == 0
     )
     results = open_results("out")
-    assert results["depth"].values[0, -2:] == approx([4, 4 * (6313 / 4957) ** 0.6], rel=0.003)
+    assert results["depth"].values[0, -2:] == approx([4, 4 * (6568 / 5120) ** 0.6], rel=0.003)
     assert results["expected_annual_loss"].item() == approx(
         (results["annual_probability"] * results["failure_cost"]).item()
     )

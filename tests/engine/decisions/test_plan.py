@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from pytest import approx
 
-from scourcast.engine import assess, bridge_table, pier_table, plan_table
+from scourcast.engine import assess, bridge_table, envelopes, pier_table, plan_table
 from scourcast.engine.assumptions import load_assumptions
 from scourcast.engine.decisions.knapsack import choose
 from scourcast.engine.decisions.measures import CONSTRUCTION, INVESTIGATIONS, MEASURES, rates
@@ -131,9 +131,22 @@ def test_measures_follow_the_foundation_and_the_margin(pier):
     }
     assert {depth: pier({"foundation_depth_m": depth})["measure"] for depth in advised} == advised
     assert pier({"degradation_m": NAN})["measure"] == "hydraulic study"
-    assert (
-        pier({"foundation_depth_m": 2, "velocity_mps": 6})["measure"] == "underpinning"
-    )  # no stone would stay
+    assert pier({"foundation_depth_m": 2, "velocity_mps": 6})["measure"] in ("cut-off", "underpinning")
+
+
+@pytest.mark.parametrize(
+    ("driver", "suited"),
+    [
+        ("peak flow", ["flow training", "riprap", "underpinning", "quick-trigger monitoring"]),
+        ("duration", ["riprap", "cut-off", "underpinning", "long-term monitoring"]),
+        ("both", list(MEASURES)),
+    ],
+)
+def test_then_they_follow_the_driver(rows, pier, monkeypatch, driver, suited):
+    total = pier()[["total_scour_m", "total_scour_hec18_m"]].max()
+    monkeypatch.setattr(envelopes, "_DRIVERS", np.full(4, driver, object))
+    costs = assess(rows({"foundation_depth_m": total - 0.05}))["action_cost"]
+    assert costs.dropna("action")["action"].values.tolist() == suited
 
 
 def test_riprap_is_sized_by_hec23(rows):

@@ -37,6 +37,25 @@ def test_the_trigger_discharge_agrees_with_the_margin_at_the_design_flood(river,
     assert ((table["trigger_discharge_cms"] <= 560) == (table["status"] == "critical")).all()
 
 
+def test_a_rating_never_leaves_out_the_piers_worst_record(pier):
+    skewed = {"attack_angle": 30, "foundation_depth_m": 4}
+    found = pier(skewed, {"return_period": NAN, "discharge_cms": 50, "velocity_mps": 1, "depth_m": 2})
+    assert found["trigger_velocity_mps"] == pier(skewed)["trigger_velocity_mps"] < 2
+
+
+def test_a_500_year_flood_that_cannot_be_derived_is_missing(pier, floods):
+    found = pier({}, {"return_period": NAN, "velocity_mps": 3}, quantiles=floods)
+    assert (found["status"], found["missing"]) == ("incomplete", "design flood")
+
+
+def test_a_row_that_contradicts_the_frequency_curve_is_listed(pier, floods):
+    assert (
+        "do not fit the flood frequency curve"
+        in pier({"discharge_cms": 900}, quantiles=floods)["disagreement"]
+    )
+    assert pier({"discharge_cms": 420}, quantiles=floods)["disagreement"] == ""
+
+
 def test_one_record_is_scaled_by_manning_and_its_opening_with_it(pier):
     opening = {
         "channel_width_m": 50,
