@@ -61,12 +61,12 @@ def kernel_shap(model: PierModel, conditions: Conditions) -> tuple[float, Floats
 
 
 def tree_shap(model: PierModel, conditions: Conditions) -> tuple[float, Floats]:
-    """TreeSHAP of the mean of the published method's two boosted sums. AdaBoost, a median, has no such values."""
-    table = published.features(conditions, model.ranges)
-    sums = [each for each in model.ensemble.members.values() if isinstance(each, Trees) and not each.median]
-    explainers = [shap.TreeExplainer({"trees": each.shap_trees(), "base_offset": each.base}) for each in sums]
-    values = np.mean([explainer.shap_values(table) for explainer in explainers], axis=0)
-    return float(np.mean([explainer.expected_value for explainer in explainers])), values
+    """TreeSHAP of the published method's gradient boosting, the member whose trees add up to scour itself."""
+    trees = model.ensemble.members["gradient_boosting"]
+    assert isinstance(trees, Trees)
+    explainer = shap.TreeExplainer({"trees": trees.shap_trees(), "base_offset": trees.base})
+    values = explainer.shap_values(published.features(conditions, model.ranges))
+    return float(np.squeeze(explainer.expected_value)), values
 
 
 def _axis(model: PierModel, conditions: Conditions, name: str, system: str) -> tuple[str, Floats]:
@@ -100,7 +100,11 @@ def explain_model(model: PierModel, conditions: Conditions | None = None, system
     if model.method == "field":
         explainer, names, (base, values) = "Kernel SHAP", players(model), kernel_shap(model, conditions)
     else:
-        explainer, names, (base, values) = "TreeSHAP", published.INPUTS, tree_shap(model, conditions)
+        explainer, names, (base, values) = (
+            "TreeSHAP of gradient boosting",
+            published.INPUTS,
+            tree_shap(model, conditions),
+        )
     active = np.abs(values).max(axis=0) > 1e-9
     names = tuple(name for name, acts in zip(names, active, strict=True) if acts)
     axes, shown = zip(*(_axis(model, conditions, name, system) for name in names), strict=True)

@@ -33,6 +33,8 @@ FEATURES = {
     "debris": 1,
 }
 WEIGHTS = (0.4, 0.1, 0.4, 0.05, 0.05)  # of the members, in their order
+# The kernels index flattened tables by these constants: a stride known only at run time stops vectorising.
+_COLUMNS, _MEMBERS = len(FEATURES), len(WEIGHTS)
 TREES = 3  # the first members; the others are the kernel members
 POWER = 1.5  # scour = backbone x score^POWER; the root evens out the scatter without logarithms of zero scour
 # Debris was moderate on 11% and substantial on 12% of the records that say. Unknown debris counts as that mix.
@@ -70,6 +72,7 @@ PARAMETERS = 3 + len(SPREAD_TERMS)
 @kernel
 def _features(c: Conditions, duration_exponent: float, table: Floats, backbone: Floats) -> None:
     for i in range(len(backbone)):
+        at = i * _COLUMNS
         wet = (c.velocity[i] > 0) & (c.depth[i] > 0)
         velocity, depth = max(c.velocity[i], 1e-30), max(c.depth[i], 1e-30)
         width, normal = log(c.width[i]), log(c.width_normal[i])
@@ -79,14 +82,14 @@ def _features(c: Conditions, duration_exponent: float, table: Floats, backbone: 
         grain = log(min(max(c.d50[i], _FINEST_SILT), _COARSEST))
         cylinder = (c.nose[i] == CIRCULAR) & (c.length[i] <= CYLINDER_LENGTH * c.width[i])
         debris = UNKNOWN_DEBRIS if c.debris[i] < 0 else c.debris[i] / _MOST_DEBRIS
-        table[i, 0], table[i, 1], table[i, 2] = width, normal, log(depth)
-        table[i, 3], table[i, 4] = speed, mobility
-        table[i, 5], table[i, 6] = max(grain, math.log(FINEST)), min(grain, math.log(FINEST))
-        table[i, 7] = log(min(max(c.sigma_g[i], 1.3), _WIDEST_GRADATION))
-        table[i, 8] = 0.0 if cylinder else c.attack_angle[i] / 45
-        table[i, 9] = 1.0 + (c.nose[i] == SQUARE) - (c.nose[i] == SHARP)
-        table[i, 10], table[i, 11] = c.pier_type[i] == _GROUP, c.bed[i] == _COHESIVE
-        table[i, 12] = debris
+        table[at], table[at + 1], table[at + 2] = width, normal, log(depth)
+        table[at + 3], table[at + 4] = speed, mobility
+        table[at + 5], table[at + 6] = max(grain, math.log(FINEST)), min(grain, math.log(FINEST))
+        table[at + 7] = log(min(max(c.sigma_g[i], 1.3), _WIDEST_GRADATION))
+        table[at + 8] = 0.0 if cylinder else c.attack_angle[i] / 45
+        table[at + 9] = 1.0 + (c.nose[i] == SQUARE) - (c.nose[i] == SHARP)
+        table[at + 10], table[at + 11] = c.pier_type[i] == _GROUP, c.bed[i] == _COHESIVE
+        table[at + 12] = debris
 
         # No field record has a duration, so a short one is given no credit.
         duration = max(c.duration[i], baseline_duration(velocity, depth, c.critical_velocity[i]))
@@ -101,11 +104,11 @@ def _features(c: Conditions, duration_exponent: float, table: Floats, backbone: 
 def features(conditions: Conditions, duration_exponent: float) -> tuple[Floats, Floats]:
     """The table that the members score, and the backbone in m."""
     table, backbone = np.empty((conditions.size, len(FEATURES))), np.empty(conditions.size)
-    _features(conditions, duration_exponent, table, backbone)
+    _features(conditions, duration_exponent, table.ravel(), backbone)
     return table, backbone
 
 
-@kernel
+@kernel(inline="always")
 def kernel_backbone(backbone: Floats) -> Floats:
     """The kernel members take no monotone constraint, so they see the bed alone, on a steeper backbone."""
     return backbone * np.sqrt(backbone)
@@ -117,12 +120,13 @@ def _combine(width_normal: Floats, depth: Floats, backbone: Floats, members: Flo
     for i in range(len(scour)):
         most = min(_MOST_WIDTHS * width_normal[i], _MOST_DEPTHS * depth[i])
         total = 0.0
-        for member in range(len(WEIGHTS)):
-            score = max(members[i, member], _LEAST_SCORE)
+        for member in range(_MEMBERS):
+            at = i * _MEMBERS + member
+            score = max(members[at], _LEAST_SCORE)
             base = backbone[i] if member < TREES else kernel_backbone(backbone[i])
-            room = (most / (base * score * math.sqrt(score))) ** 4
-            members[i, member] = most / math.sqrt(math.sqrt(1 + min(room, 1e300))) if base > 0 else 0.0
-            total += WEIGHTS[member] * members[i, member]
+            room = (most / (base * score * math.sqrt(score))) ** 2
+            members[at] = most / math.sqrt(math.sqrt(1 + min(room * room, 1e300))) if base > 0 else 0.0
+            total += WEIGHTS[member] * members[at]
         scour[i] = total
 
 
@@ -132,7 +136,7 @@ def estimate(
     """The members' depths, their combination, and the feature table."""
     table, backbone = features(conditions, duration_exponent)
     members, scour = ensemble.score(table), np.empty(conditions.size)
-    _combine(conditions.width_normal, conditions.depth, backbone, members, scour)
+    _combine(conditions.width_normal, conditions.depth, backbone, members.ravel(), scour)
     return members, scour, table
 
 
@@ -144,12 +148,12 @@ def spread_terms(table: Floats, scour: Floats) -> Floats:
 
 @kernel
 def spread(table: Floats, scour: Floats, slopes: Floats) -> Floats:
-    out = np.empty(len(scour))
+    flat, out = table.ravel(), np.empty(len(scour))
     for i in range(len(scour)):
         total = slopes[0] + slopes[1] * log(scour[i])
         for term in range(len(_TERM_COLUMNS)):
             total += slopes[2 + term] * min(
-                max(table[i, _TERM_COLUMNS[term]], _TERM_LOW[term]), _TERM_HIGH[term]
+                max(flat[i * _COLUMNS + _TERM_COLUMNS[term]], _TERM_LOW[term]), _TERM_HIGH[term]
             )
         out[i] = exp(total) if scour[i] > 0 else 0.0
     return out

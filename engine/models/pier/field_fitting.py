@@ -45,7 +45,7 @@ RECIPES: dict[str, dict[str, Any]] = {
 _NAMES = list(field.FEATURES)
 # Debris acts through the backbone alone: a tree would learn where it goes unrecorded.
 _TREE_COLUMNS = [at for at, name in enumerate(_NAMES) if name != "debris"]
-_BED_COLUMNS = [_NAMES.index(name) for name in ("grain", "silt", "gradation", "group", "cohesive")]
+_BED_COLUMNS = [_NAMES.index(name) for name in ("grain", "gradation", "group", "cohesive")]
 COLUMNS = {name: _TREE_COLUMNS if at < field.TREES else _BED_COLUMNS for at, name in enumerate(MEMBERS)}
 _FLUME_WEIGHT = 0.3  # of a flume test, against an average field record
 _FEWEST_IN_CELL = 3

@@ -22,6 +22,7 @@ from .published_fitting import RECIPES, Recipes, fit_ensemble
 from .training import input_ranges
 
 SPLITS = 20
+FOLDS = 5
 
 
 def _scores(measured: Floats, predicted: Floats) -> dict[str, float]:
@@ -55,9 +56,9 @@ def searched_split(tests: Measurements, trials: int, workers: int, progress: Pro
     split = make_folds(tests.scour)[0]
     train = tests.take(split.train)
     table = published.features(train.conditions["published"], input_ranges(train, "published"))
-    folds, recipes = make_folds(train.scour), {}
+    folds, recipes = make_folds(train.scour, FOLDS), {}
     for at, name in enumerate(MEMBERS):
-        target, space = published.to_target(train.scour, at), FAMILIES[name].space
+        target, space = published.targets(table, train.scour)[:, at], FAMILIES[name].space
         search = tune(partial(build, name), space, table, target, folds, trials=trials, workers=workers)
         recipes[name] = search.parameters
         if progress:

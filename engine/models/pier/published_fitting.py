@@ -19,8 +19,12 @@ RECIPES: Recipes = {
     "adaboost": {"n_estimators": 30, "max_depth": 8},
     "xgboost": {"n_estimators": 250, "learning_rate": 0.12, "max_depth": 3, "subsample": 0.8},
     # A length scale for each input, in standard deviations.
-    "gaussian_process": {"length_scale": [4.4, 2.3, 5, 4.3, 2.9, 30, 3.2], "amplitude": 5, "noise": 0.01},
-    "kernel_ridge": {"degree": 3, "gamma": 0.05, "alpha": 0.03},
+    "gaussian_process": {
+        "length_scale": [6.6, 3.45, 7.5, 6.45, 4.35, 45, 4.8],
+        "amplitude": 5,
+        "noise": 0.003,
+    },
+    "kernel_ridge": {"degree": 4, "gamma": 0.05, "alpha": 0.05},
 }
 _MOST_KERNEL_ROWS = 1000  # a kernel fit grows with the cube of its rows
 
@@ -29,12 +33,10 @@ def fit_members(found: Measurements, ranges: published.Ranges, recipes: Recipes 
     """The library estimators."""
     table = published.features(found.conditions["published"], ranges)
     some = np.linspace(0, len(found) - 1, min(len(found), _MOST_KERNEL_ROWS)).astype(int)
-    members = {}
+    targets, members = published.targets(table, found.scour), {}
     for at, name in enumerate(MEMBERS):
         rows = slice(None) if at < TREES else some
-        members[name] = fit(
-            build(name, recipes[name]), table[rows], published.to_target(found.scour[rows], at)
-        )
+        members[name] = fit(build(name, recipes[name]), table[rows], targets[rows, at])
     return members
 
 
