@@ -106,7 +106,8 @@ def job_row(job: Job) -> list[str]:
     small = job.prepare(job.small)
     small()  # compiles, and fills the caches
     quick = seconds(small, PATIENCE / 4)
-    row = [job.name, f"{job.small:,} {job.unit}", duration(quick)]
+    unit = job.unit.removesuffix("s") if job.small == 1 else job.unit
+    row = [job.name, f"{job.small:,} {unit}", duration(quick)]
     if job.large is None or job.large <= job.small:
         return [*row, "", "", ""]
     slow = seconds(job.prepare(job.large))
