@@ -70,6 +70,8 @@ def print_comparison(comparison: Comparison) -> None:
     say(f"{comparison.task.title}: {len(comparison.measured):,} rows, scored on held-out {scoring.held_out}.")
     for reason, rows in list(count_reasons(comparison.samples.left_out).items())[:5]:
         say(f"  Left out {rows:,}: {reason}.")
+    if comparison.samples.ignored:
+        say(f"  Columns that the comparison ignores: {', '.join(comparison.samples.ignored)}.")
     say()
     scores = scoring.scores
     columns = {

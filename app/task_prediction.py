@@ -57,7 +57,8 @@ def run_afflux(args: argparse.Namespace) -> int:
 
 
 def _print_rows(rows: "pd.DataFrame", confidence: float) -> None:
-    shown = rows.head(_ROWS_SHOWN).replace({"outside": {"": "-"}}).drop(columns="in_domain")
+    shown = rows.head(_ROWS_SHOWN)
+    shown = shown.assign(in_domain=shown["in_domain"].map({True: "yes", False: "no"}))
     say(f"The interval from lower to upper is meant to hold {100 * confidence:g}% of measurements.\n")
     print_table(list(shown), shown.itertuples(index=False), digits=3)
     if len(rows) > len(shown):

@@ -9,7 +9,7 @@ from ...sites.conditions import Floats
 RELIABLE = 0.2  # a prediction within this share of the measurement counts as reliable
 
 
-def _mean(values: Floats) -> float:
+def _mean(values: np.ndarray) -> float:
     return float(np.mean(values)) if len(values) else np.nan
 
 

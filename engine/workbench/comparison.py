@@ -70,6 +70,7 @@ class Comparison:
             "unit": "m",
             "rows": len(self.measured),
             "left_out": count_reasons(self.samples.left_out),
+            "ignored_columns": self.samples.ignored,
             "best": self.model.name,
             "parameters": self.model.recipe.parameters,
             "models": {candidate.name: candidate.label for candidate in self.candidates},

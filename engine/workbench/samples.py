@@ -26,12 +26,13 @@ class Samples:
 
     records: pd.DataFrame
     left_out: pd.DataFrame  # of the user's table: source_row, column, value, reason
-    unreadable: int  # how many of those rows hold a bad value, as against a gap or another kind of case
-    unit_system: str
+    unreadable: int = 0  # how many of those rows hold a bad value, as against a gap or another kind of case
+    ignored: tuple[str, ...] = ()  # its columns that the task has no use for
+    unit_system: str = "si"
 
 
 def read_task_table(task: Task, source: Source, **options: Any) -> Table:
-    return read_table(source, (*task.columns, task.target), **options)
+    return read_table(source, (*task.columns, task.target), usual_sheet=task.usual_sheet, **options)
 
 
 def completed(task: Task, records: pd.DataFrame) -> pd.DataFrame:
@@ -63,11 +64,11 @@ def usable_rows(task: Task, table: Table, needed: tuple[str, ...]) -> tuple[pd.D
     faults = [table.problems]
     for name in needed:
         header = table.headers.get(name, name)
-        faults.append(_faults(records["source_row"][records[name].isna()], header, f"{name} is missing"))
-        if name in FLOW:
-            faults.append(_faults(records["source_row"][records[name] == 0], header, "there is no flow"))
-    found = pd.concat(faults).sort_values("source_row", kind="stable", ignore_index=True)
-    return records[~records["source_row"].isin(found["source_row"])], found
+        blank, still = records[name].isna(), (records[name] == 0) & (name in FLOW)
+        faults.append(_faults(records["source_row"][blank], header, f"{name} is missing"))
+        faults.append(_faults(records["source_row"][still], header, "there is no flow"))
+        records = records[~(blank | still)]
+    return records, pd.concat(faults).sort_values("source_row", kind="stable", ignore_index=True)
 
 
 def require_columns(task: Task, table: Table, needed: tuple[str, ...]) -> None:
@@ -131,8 +132,8 @@ def gather(task: Task, table: Table | None) -> Samples:
         raise InputError(f"A comparison takes at most {MOST_ROWS:,} rows, and this has {len(records):,}.")
     if records[task.target.name].nunique() == 1:
         raise InputError(f"Every row has the same {task.quantity}, so there is nothing to learn.")
-    unreadable = _unreadable(task, table) if table else 0
-    return Samples(records.reset_index(drop=True), left_out, unreadable, table.unit_system if table else "si")
+    about = (_unreadable(task, table), table.ignored, table.unit_system) if table else ()
+    return Samples(records.reset_index(drop=True), left_out, *about)
 
 
 def group_values(form: Form, records: pd.DataFrame) -> pd.DataFrame:

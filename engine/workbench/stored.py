@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from sklearn.pipeline import Pipeline
 
 from ...sites.conditions import Floats
 from ...sites.errors import InputError, require_extra
@@ -72,6 +73,9 @@ def _seal(body: dict[str, Any]) -> str:
 def save_model(model: TaskModel, folder: Path) -> None:
     import skops.io
 
+    learner = model.estimator[-1]
+    if isinstance(learner, Pipeline):  # a Gaussian process's n x n factor serves only its variance
+        vars(learner[-1]).pop("L_", None)
     packed = skops.io.dumps(model.estimator, compression=zipfile.ZIP_DEFLATED)
     body = {item.name: getattr(model, item.name) for item in fields(model) if item.name != "estimator"}
     body |= {
@@ -144,8 +148,8 @@ def load_model(folder: Path | str) -> TaskModel:
         body, packed = _read(folder)
         recipe = Recipe(**body["recipe"])
         plain = {name: body[name] for name in ("task", "name", "form", "groups", "inputs", "held_out")}
-        arrays = {name: np.array(body[name], float) for name in ("errors", "features", "target")}
-        return TaskModel(**plain, **arrays, recipe=recipe, estimator=_estimator(body, packed, recipe, folder))
+        plain |= {name: np.array(body[name], float) for name in ("errors", "features", "target")}
+        return TaskModel(**plain, recipe=recipe, estimator=_estimator(body, packed, recipe, folder))
     except InputError:
         raise
     except (FileNotFoundError, ValueError, KeyError, TypeError, RecursionError) as error:

@@ -47,6 +47,7 @@ class Task:
     applies: Formula = lambda records: True  # whether a row is in that domain
     complete: Formula = lambda records: {}  # columns with their gaps filled
     bundled: Callable[[], Table] | None = None  # measurements that a user's table adds to
+    usual_sheet: str | None = None  # read where several sheets of a workbook would do
     advice: str = ""  # for rows outside the domain
 
     @property

@@ -14,12 +14,12 @@ from ....physics.piers import melville, sheppard_melville
 from ....physics.threshold import shields_velocity
 from ....sites.bundled import lab_records
 from ....sites.gaps import SAND
-from ....sites.inventory import MEASUREMENT_COLUMNS
+from ....sites.inventory import MEASUREMENT_COLUMNS, USGS_SHEET
 from ...models.tuning import Range
 from ..recipes import Candidate
 from ..task import Form, Formula, Task
 
-INPUTS = ("width", "depth", "velocity", "critical_velocity", "d50")
+INPUTS = ("width", "depth", "velocity", "d50", "critical_velocity")
 _DESCRIPTION = ("bridge_id", "pier_id", "source", "width_normal", "length", "nose", "pier_type", "bed")
 _EINI = (None, "random", "pso", "rfo", "rpso")  # default settings, and random search as a control
 # Eini's five hyperparameters and the sampling of rows, in ranges narrow enough for a short search.
@@ -71,7 +71,7 @@ def _groups(r: pd.DataFrame) -> dict[str, Any]:
 
 def _raw(r: pd.DataFrame) -> dict[str, Any]:
     return dict(
-        zip(("b (m)", "y (m)", "V (m/s)", "Vc (m/s)", "d50 (m)"), (r[name] for name in INPUTS), strict=True)
+        zip(("b (m)", "y (m)", "V (m/s)", "d50 (m)", "Vc (m/s)"), (r[name] for name in INPUTS), strict=True)
     )
 
 
@@ -81,7 +81,7 @@ def _scaled_groups(r: pd.DataFrame) -> dict[str, Any]:
 
 
 def _xgboost(form: str, tuner: str | None) -> Candidate:
-    name = "_".join(filter(None, ("xgboost", tuner, form != "dimensional" and form)))
+    name = "_".join(filter(None, ("xgboost", tuner, form))).removesuffix("_dimensional")
     settings = {"tree_method": "exact"} if tuner else {}  # splits midway between the few sizes of pier
     eligible = form != "dimensional"  # trees in metres never predict a hole deeper than they have seen
     return Candidate(name, "xgboost", form, tuner, 16, eligible=eligible, space=_SPACE, settings=settings)
@@ -98,6 +98,7 @@ TASK = Task(
     applies=_applies,
     advice="For piers in a river, use `scourcast assess`.",
     bundled=lab_records,
+    usual_sheet=USGS_SHEET,
     forms={
         "dimensional": Form("ys in m", lambda r: 1.0, _raw, knee=0.1),
         "dimensionless": Form("ys/y", lambda r: r.depth, _groups, knee=0.1),
