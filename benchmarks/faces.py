@@ -67,6 +67,7 @@ def tables(bench: Bench) -> Iterator[str]:
     added = seconds(knik, 4) - seconds(partial(knik, "--no-report"), 4)
     large = seconds(partial(write_report, _results(piers), folder))
     with _server() as client:
+        _update(client, 10)  # opens the connection
         updates = [_update(client, width) for width in range(20, 120)]
         uploads = [
             seconds(partial(_upload, client, bench.inventory_file(n).read_bytes())) for n in (20, records)

@@ -44,13 +44,14 @@ def run(args: argparse.Namespace) -> int:
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         with warnings.catch_warnings(action="ignore"):
             warm_up()
+        config = uvicorn.Config(
+            create_app(), log_level="warning", proxy_headers=False, timeout_graceful_shutdown=3
+        )
+        config.load()
         address = f"http://{HOST}:{listener.getsockname()[1]}/"
         say(f"scourcast is at {address} for this computer only. Press Ctrl-C to stop it.")
         sys.stdout.flush()
         if sys.stdout.isatty() and not args.no_browser:
             webbrowser.open(address)
-        config = uvicorn.Config(
-            create_app(), log_level="warning", proxy_headers=False, timeout_graceful_shutdown=3
-        )
         uvicorn.Server(config).run([listener])
     return 0

@@ -69,7 +69,7 @@ class Run:
 
 
 def _assess(run: Run, units: str | None = None, sheet: str | None = None, **settings: Any) -> dict[str, Any]:
-    files = {kind: run.upload(kind) for kind in run.names}
+    files: dict[str, Any] = {kind: run.upload(kind) for kind in run.names}
     run.advance(0, 0)
     run.state = "reading"
     inventory = read_inventory(files.pop("inventory"), units, sheet)

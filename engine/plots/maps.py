@@ -1,6 +1,7 @@
 """Where the piers are, on a grid of latitude and longitude: no tile server is asked."""
 
 import math
+from typing import Any
 
 import numpy as np
 import xarray as xr
@@ -22,6 +23,7 @@ _LEAST_SPAN = 0.02  # degrees: a lone bridge still gets a map
 _CELL = 7  # of piers this close on the page, only the most urgent is drawn
 _CROWD = 200  # more marks than this are drawn smaller
 _NUMBERED = 10
+_HALO: dict[str, Any] = {"stroke": "#fff", "stroke_width": 3, "paint_order": "stroke", "font_weight": 700}
 
 
 def _degrees(value: float, sides: str) -> str:
@@ -75,6 +77,5 @@ def pier_map(results: xr.Dataset) -> Chart:
     for at in drawn[:_NUMBERED]:
         if all(math.hypot(xs[at] - xs[other], ys[at] - ys[other]) > 16 for other in numbered):
             numbered.append(at)
-            halo = {"stroke": "#fff", "stroke_width": 3, "paint_order": "stroke", "font_weight": 700}
-            parts.append(svg.text(xs[at] + 8, ys[at] - 6, str(ranks[at] + 1), **halo))
+            parts.append(svg.text(xs[at] + 8, ys[at] - 6, str(ranks[at] + 1), **_HALO))
     return svg.chart("Map of the piers by status", parts, bottom + 42)

@@ -110,7 +110,7 @@ def path(points: Iterable[tuple[float, float]], stroke: str = GREY, fill: str = 
 
 
 def box(x: float, y: float, right: float, bottom: float, fill: str, **style: Any) -> str:
-    size = {"width": abs(right - x), "height": abs(bottom - y)}
+    size: dict[str, Any] = {"width": abs(right - x), "height": abs(bottom - y)}
     return element("rect", x=min(x, right), y=min(y, bottom), fill=fill, **size, **style)
 
 

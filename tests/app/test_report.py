@@ -14,7 +14,9 @@ from scourcast.app.report import page, workbook, write_report
 from scourcast.app.report.page import answer_html, report_html
 from scourcast.engine import assess, open_results, pier_table
 from scourcast.engine.decisions.plan import plan_table
+from scourcast.engine.models.pier.storage import SHIPPED
 from scourcast.scenarios.definitions import Scenario
+from scourcast.sites.errors import InputError
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 SCRIPT = "<script>alert(1)</script>"
@@ -162,3 +164,6 @@ def test_another_models_results_are_never_explained(planned):
     with pytest.warns(UserWarning, match="not at hand"):
         html = report_html(planned.assign_attrs(model="0123abcd"))
     assert "What each input adds" not in html and "model 0123abcd, which is not at hand" in html
+    assert "What each input adds" in report_html(planned, SHIPPED)
+    with pytest.raises(InputError, match="but model 0123abcd gave these results"):
+        report_html(planned.assign_attrs(model="0123abcd"), SHIPPED)
