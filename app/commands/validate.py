@@ -40,6 +40,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--trials", metavar="N", type=positive_int, default=50, help="of the paper's search (default 50)"
     )
+    group.add_argument(
+        "--splits",
+        metavar="N",
+        type=positive_int,
+        default=20,
+        help="of the paper's 80/20 splits (default 20)",
+    )
     group.add_argument("--workers", metavar="N", type=positive_int, help="processes (default: every core)")
 
 
@@ -56,7 +63,7 @@ def _cross_validate(args: argparse.Namespace) -> tuple[Any, str, dict[str, Any]]
     with progress("Cross-validating") as update:
         scored = cross_validate(args.repeats, args.confidence, workers, update)
     with progress("Following the paper's protocol") as update:
-        protocol = paper_protocol(args.trials, workers, update)
+        protocol = paper_protocol(args.splits, args.trials, workers, update)
     return scored, args.units or "si", {"folds": FOLDS, "repeats": args.repeats, "paper_protocol": protocol}
 
 

@@ -39,7 +39,7 @@ TREES = 3  # the first members; the others are the kernel members
 POWER = 1.5  # scour = backbone x score^POWER; the root evens out the scatter without logarithms of zero scour
 # Debris was moderate on 11% and substantial on 12% of the records that say. Unknown debris counts as that mix.
 UNKNOWN_DEBRIS = 0.175
-_COARSEST, _FINEST_SILT, _WIDEST_GRADATION = 0.25, 1e-6, 12.0  # the kernel members are not asked beyond these
+_GRADATIONS = (1.3, 12.0)  # a bed is uniform below the first, and few records lie above the second
 _LEAST_SCORE = 0.1
 _MOST_WIDTHS, _MOST_DEPTHS = 3.5, 6.0  # the estimate approaches these multiples and never passes them
 _GROUP, _COHESIVE, _MOST_DEBRIS = PIER_TYPES.index("group"), BEDS.index("cohesive"), len(DEBRIS) - 1
@@ -58,7 +58,7 @@ SPREAD_TERMS = (
     SpreadTerm("depth", math.log(0.05), 0.0),
     SpreadTerm("width_normal", math.log(1.5)),
     SpreadTerm("gradation", high=math.log(2.0)),
-    SpreadTerm("grain", math.log(0.002)),  # gravel
+    SpreadTerm("grain", math.log(0.002), math.log(0.25)),  # gravel
     SpreadTerm("attack_angle", high=1.0),
     SpreadTerm("debris"),
     SpreadTerm("cohesive"),
@@ -79,13 +79,13 @@ def _features(c: Conditions, duration_exponent: float, table: Floats, backbone: 
         speed = log(velocity)
         # Velocity over critical shear velocity. Depth drops out of it when Vc is estimated, and raises it otherwise.
         mobility = log(velocity * log_profile(c.d50[i], depth) / c.critical_velocity[i])
-        grain = log(min(max(c.d50[i], _FINEST_SILT), _COARSEST))
+        grain = log(c.d50[i])
         cylinder = (c.nose[i] == CIRCULAR) & (c.length[i] <= CYLINDER_LENGTH * c.width[i])
         debris = UNKNOWN_DEBRIS if c.debris[i] < 0 else c.debris[i] / _MOST_DEBRIS
         table[at], table[at + 1], table[at + 2] = width, normal, log(depth)
         table[at + 3], table[at + 4] = speed, mobility
         table[at + 5], table[at + 6] = max(grain, math.log(FINEST)), min(grain, math.log(FINEST))
-        table[at + 7] = log(min(max(c.sigma_g[i], 1.3), _WIDEST_GRADATION))
+        table[at + 7] = log(min(max(c.sigma_g[i], _GRADATIONS[0]), _GRADATIONS[1]))
         table[at + 8] = 0.0 if cylinder else c.attack_angle[i] / 45
         table[at + 9] = 1.0 + (c.nose[i] == SQUARE) - (c.nose[i] == SHARP)
         table[at + 10], table[at + 11] = c.pier_type[i] == _GROUP, c.bed[i] == _COHESIVE
@@ -110,7 +110,7 @@ def features(conditions: Conditions, duration_exponent: float) -> tuple[Floats, 
 
 @kernel(inline="always")
 def kernel_backbone(backbone: Floats) -> Floats:
-    """The kernel members take no monotone constraint, so they see the bed alone, on a steeper backbone."""
+    """The kernel members take no monotone constraint, so width and flow reach them by a steeper backbone."""
     return backbone * np.sqrt(backbone)
 
 

@@ -45,12 +45,12 @@ RECIPES: dict[str, dict[str, Any]] = {
 _NAMES = list(field.FEATURES)
 # Debris acts through the backbone alone: a tree would learn where it goes unrecorded.
 _TREE_COLUMNS = [at for at, name in enumerate(_NAMES) if name != "debris"]
-_BED_COLUMNS = [_NAMES.index(name) for name in ("grain", "gradation", "group", "cohesive")]
-COLUMNS = {name: _TREE_COLUMNS if at < field.TREES else _BED_COLUMNS for at, name in enumerate(MEMBERS)}
+_KERNEL_COLUMNS = [_NAMES.index(name) for name in ("gradation", "group", "cohesive")]
+COLUMNS = {name: _TREE_COLUMNS if at < field.TREES else _KERNEL_COLUMNS for at, name in enumerate(MEMBERS)}
 _FLUME_WEIGHT = 0.3  # of a flume test, against an average field record
 _FEWEST_IN_CELL = 3
 _GRAVE = ("debris", "radar surveys", "floods of 50 years or more")
-_GRAVE_COST = 3.0  # of falling short in those groups, against any other record
+_GRAVE_COST = 2.0  # of falling short in those groups, against any other record
 
 
 def fit_duration_exponent(found: Measurements) -> float:
@@ -62,10 +62,10 @@ def fit_duration_exponent(found: Measurements) -> float:
     return float(np.linalg.lstsq(table[rows], np.log(found.scour[rows]))[0][0].clip(0.03, 0.15))
 
 
-def _bed_cells(table: Floats, target: Floats, weights: Floats) -> tuple[Floats, Floats]:
-    """Weighted means over similar beds. They keep the kernel members small, however many records there are."""
+def _cell_means(table: Floats, target: Floats, weights: Floats) -> tuple[Floats, Floats]:
+    """Weighted means over similar records. They keep the kernel members small, however many records there are."""
     cells = pd.DataFrame(np.column_stack([table, target, np.ones(len(target))]) * weights[:, None])
-    grouped = cells.groupby(list(np.rint(2 * table).T))
+    grouped = cells.groupby(list(np.rint(6 * table).T))
     sums = grouped.sum()[grouped.size() >= _FEWEST_IN_CELL].to_numpy()
     means = sums[:, :-1] / sums[:, -1:]
     return means[:, :-1], means[:, -1]
@@ -88,7 +88,7 @@ def fit_members(found: Measurements, duration_exponent: float) -> dict[str, Any]
             members[name] = fit(build(name, RECIPES[name], monotone=monotone), seen, target, weights)
         else:
             target = (found.scour / field.kernel_backbone(backbone)) ** (1 / field.POWER)
-            members[name] = fit(build(name, RECIPES[name]), *_bed_cells(seen, target, weights))
+            members[name] = fit(build(name, RECIPES[name]), *_cell_means(seen, target, weights))
     return members
 
 

@@ -21,7 +21,6 @@ from .model import MEMBERS
 from .published_fitting import RECIPES, Recipes, fit_ensemble
 from .training import input_ranges
 
-SPLITS = 20
 FOLDS = 5
 
 
@@ -43,7 +42,7 @@ def _trial(tests: Measurements, split: Split, recipes: Recipes) -> dict[str, dic
     }
 
 
-def repeated_splits(tests: Measurements, splits: int = SPLITS) -> dict[str, dict[str, float]]:
+def repeated_splits(tests: Measurements, splits: int) -> dict[str, dict[str, float]]:
     """The shipped settings' median test scores."""
     trials = [_trial(tests, make_folds(tests.scour, seed=seed)[0], RECIPES) for seed in range(splits)]
     return {
@@ -71,14 +70,14 @@ def searched_split(tests: Measurements, trials: int, workers: int, progress: Pro
     return figures
 
 
-def paper_protocol(trials: int, workers: int = 1, progress: Progress = None) -> dict[str, Any]:
+def paper_protocol(splits: int, trials: int, workers: int = 1, progress: Progress = None) -> dict[str, Any]:
     found = bundled_measurements()
     tests = found.take(found.complete)
     return {
         "unit": "ft",
         "tests": len(tests),
-        "splits": SPLITS,
+        "splits": splits,
         "trials": trials,
-        "median": repeated_splits(tests),
+        "median": repeated_splits(tests, splits),
         "searched": searched_split(tests, trials, workers, progress),
     }

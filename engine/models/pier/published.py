@@ -11,7 +11,7 @@ INPUTS = ("width_normal", "velocity", "critical_velocity", "depth", "d50", "sigm
 Ranges = Mapping[str, tuple[float, float]]
 # A member learns scour over a power of the width, or the square root of that. Members that learn different
 # forms err in different ways on the few large piers, which is what makes their median better than any one.
-_WIDTH_POWERS = np.array([0, 0, 0.7, 0, 0])
+_WIDTH_POWERS = np.array([0, 0, 0.7, 0.7, 0])
 _ROOTED = np.array([False, False, True, True, True])
 
 

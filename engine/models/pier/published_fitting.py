@@ -20,9 +20,9 @@ RECIPES: Recipes = {
     "xgboost": {"n_estimators": 250, "learning_rate": 0.12, "max_depth": 3, "subsample": 0.8},
     # A length scale for each input, in standard deviations.
     "gaussian_process": {
-        "length_scale": [6.6, 3.45, 7.5, 6.45, 4.35, 45, 4.8],
-        "amplitude": 5,
-        "noise": 0.003,
+        "length_scale": [4.84, 2.53, 5.5, 4.73, 3.19, 33, 3.52],
+        "amplitude": 3,
+        "noise": 0.015,
     },
     "kernel_ridge": {"degree": 4, "gamma": 0.05, "alpha": 0.05},
 }

@@ -48,7 +48,15 @@ def test_at_a_clear_water_pier_a_longer_flow_and_a_weaker_bed_each_add_scour(as_
 
 @pytest.mark.parametrize(
     ("column", "benign"),
-    [("debris", "insignificant"), ("nose", "sharp"), ("pier_type", "single"), ("d50_mm", 60.0)],
+    [
+        ("debris", "insignificant"),
+        ("nose", "sharp"),
+        ("pier_type", "single"),
+        ("d50_mm", 60.0),
+        ("d50_mm", 0.5),
+        ("d50_mm", 0.01),
+        ("bed", "cohesive"),
+    ],
 )
 def test_an_unknown_never_looks_safer_than_the_benign_value(random_piers, as_conditions, column, benign):
     piers = random_piers.assign(attack_angle_deg=0)

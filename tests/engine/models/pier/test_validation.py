@@ -59,9 +59,8 @@ def test_the_whole_validation_scores_only_what_each_model_did_not_see(scourcast,
 
     monkeypatch.setattr(training, "fit_model", fit_model)
     monkeypatch.setattr(validation, "_predict", predict)
-    monkeypatch.setattr(protocol, "SPLITS", 1)
     monkeypatch.setattr(protocol, "FOLDS", 2)
-    outcome = scourcast("validate", "--repeats", 2, "--trials", 1, "--workers", 1)
+    outcome = scourcast("validate", "--repeats", 2, "--trials", 1, "--splits", 1, "--workers", 1)
     assert len(trained) == 2 * 2 * validation.FOLDS
     assert "Field records: 1,326" in outcome.out and "Flume tests: 569 from 17" in outcome.out
     assert "305 flume tests" in outcome.out and "residual 5%" in outcome.out
