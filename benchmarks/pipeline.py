@@ -54,6 +54,7 @@ def _from_files(bench: Bench) -> str:
     for full, suffix, output, foundations in FILES:
         records = bench.size(full)
         name = f"{records:,} records{' with foundations' * foundations}, `{suffix}` to `{output}`"
+        _assess_file(bench, bench.inventory_file(20, suffix, foundations), "--format", output)  # to warm up
         runs[name] = _assess_file(
             bench, bench.inventory_file(records, suffix, foundations), "--format", output
         )

@@ -53,6 +53,8 @@ def main() -> None:
     warnings.simplefilter("ignore", UserWarning)  # notes about the generated piers
     failed = []
     with tempfile.TemporaryDirectory() as folder:
+        # Commands start from compiled bytecode, as after a pip install, however this environment was made.
+        os.environ.update(PYTHONDONTWRITEBYTECODE="", PYTHONPYCACHEPREFIX=str(Path(folder, "bytecode")))
         for kind in ("tables", "jobs"):
             names = [name for name in args.parts or PARTS if f"\ndef {kind}(" in SOURCES[name]]
             if names and kind == "jobs":
