@@ -38,7 +38,7 @@ class Bench:
 
     def inventory_file(self, records: int, suffix: str = ".csv", foundations: bool = True) -> Path:
         """A generated inventory as CSV, Parquet or Excel, written once."""
-        path = self.folder / f"{'founded' if foundations else 'plain'}-{records}{suffix}"
+        path = self.folder / f"inventory-{records}{'' if foundations else '-plain'}{suffix}"
         if not path.exists():
             write_inventory(path, records, foundations)
         return path
