@@ -9,7 +9,7 @@ import pandas as pd
 from harness import Bench, Job, duration, markdown, seconds
 from inventories import inventory
 
-from scourcast.engine import assess, forecast
+from scourcast.engine import assess, forecast, pier_table
 from scourcast.engine.decisions.plan import budget_curve, plan_arrays
 from scourcast.sites import read_inventory
 
@@ -64,6 +64,20 @@ def jobs(bench: Bench) -> Iterator[Job]:
     yield Job("`scourcast assumptions`", lambda _: partial(bench.command, "assumptions"), 1, unit="file")
 
 
+def _at_triggers(table: pd.DataFrame) -> str:
+    """Each pier run again at its trigger, as piers.csv prints it."""
+    flows = {"trigger_velocity_fps": "velocity_fps", "trigger_depth_ft": "depth_ft"}
+    found = pier_table(assess(table)).query("trigger_by in ['bound', 'HEC-18']")
+    piers = table.drop(columns=list(flows.values())).drop_duplicates(["bridge_id", "pier_id"])
+    again = assess(piers.merge(found[["bridge_id", "pier_id", *flows]]).rename(columns=flows))
+    miss = np.abs(np.minimum(again["margin"], again["margin_hec18"]) / again["foundation_depth"]).values
+    shares = {"Median": 0.5, "95th percentile": 0.95, "99th percentile": 0.99, "Largest": 1}
+    rows = [(name, f"{np.quantile(miss, share):.2%}") for name, share in shares.items()]
+    return markdown(
+        f"Margin left at the trigger, at {len(miss):,} piers", ["", "Of the foundation depth"], rows
+    )
+
+
 def tables(bench: Bench) -> Iterator[str]:
     table = founded(piers := bench.size(10_000))
     decisive = [
@@ -78,8 +92,9 @@ def tables(bench: Bench) -> Iterator[str]:
         "With margins, triggers and measures": table.drop(columns=decisive[-1]),
         "With annual probabilities too": table,
     }
-    rows = [(name, seconds(partial(assess, read_inventory(part), workers=1))) for name, part in steps.items()]
     results = assess(table)
+    plan_arrays(results, 1e6)  # compiles and imports
+    rows = [(name, seconds(partial(assess, read_inventory(part), workers=1))) for name, part in steps.items()]
     rows += [
         (f"The plan for ${budget:,.0f}", seconds(partial(plan_arrays, results, budget)))
         for budget in (1e6, 5e7, 3e8)
@@ -87,3 +102,4 @@ def tables(bench: Bench) -> Iterator[str]:
     yield markdown(
         f"Decisions for {piers:,} piers", ["Step", "Time"], [(name, duration(took)) for name, took in rows]
     )
+    yield _at_triggers(table)

@@ -53,7 +53,7 @@ def design_floods(site: Site, stressed: dict[str, Floats]) -> DesignFloods:
 def _basis(years: Floats, overtaken: Flags, measured: Flags) -> Texts:
     periods, period = np.unique(np.nan_to_num(years), return_inverse=True)
     floods = np.array(
-        [f"{years:g}-year design flood" if years else "stress envelope" for years in periods], object
+        [f"{years:.7g}-year design flood" if years else "stress envelope" for years in periods], object
     )
     named = np.where(overtaken, ("flow worse than the " + floods)[period], floods[period])
     return np.where(measured, "measured scour", named)

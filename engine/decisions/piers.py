@@ -17,7 +17,7 @@ from .probability import annual_probability
 from .risk import weigh
 from .settings import Decisions
 from .site import Site
-from .status import FAR_FLOOD, NEEDS, Flags, first_of, judge
+from .status import FAR_FLOOD, NEEDS, OUT_OF_RANGE, Flags, first_of, judge
 from .triggers import triggers
 
 _CURVE_TOLERANCE = 1.25  # studies of one river differ by this much; more suggests the wrong gauge or unit
@@ -101,8 +101,7 @@ def _missing(site: Site, piers: Mapping[str, Any], too_far: Flags) -> Flags:
         FAR_FLOOD: too_far,
         "a flow that wets the pier": ~piers["stressed"],
         "its rejected rows": piers["rejected_records"] > 0,
-        "inputs that the published method covers": (~piers["envelope_in_domain"] | guessed)
-        & (site.model.method == "published"),
+        OUT_OF_RANGE: (~piers["envelope_in_domain"] | guessed) & (site.model.method == "published"),
     }
     return np.column_stack([needs[need] for need in NEEDS])
 
@@ -137,6 +136,8 @@ def decide(
     if decisions.contraction_model is not None:
         piers |= _learned_contraction(site, decisions.contraction_model, rows, flow)
     piers["missing"] = _missing(site, piers, too_far)
+    if "annual_probability" in piers:  # beyond its flumes, the published model's tail means nothing
+        piers["annual_probability"][piers["missing"][:, NEEDS.index(OUT_OF_RANGE)]] = np.nan
     unknown = piers["missing"][:, NEEDS.index("contraction scour")] & (piers["contraction_scour"] == 0)
     piers["contraction_scour"] = np.where(unknown, np.nan, piers["contraction_scour"])
     piers |= judge(piers)

@@ -61,10 +61,13 @@ def _fitted(peaks: Mapping[str, File], units: str | None) -> Quantiles:
     from ...scenarios.frequency import fit_frequency
     from ...sites.peaks import read_peaks
 
-    curves = {
-        path: fit_frequency(read_peaks(path, units)).discharge(TABULATED)
-        for path in dict.fromkeys(peaks.values())
-    }
+    curves = {}
+    for path in dict.fromkeys(peaks.values()):
+        with warnings.catch_warnings(record=True) as notes:
+            warnings.simplefilter("always", UserWarning)
+            curves[path] = fit_frequency(read_peaks(path, units)).discharge(TABULATED)
+        for note in notes:  # a run may have many gauges
+            warnings.warn(f"{Path(path).name}: {note.message}", note.category, stacklevel=5)
     return {bridge: np.array([TABULATED, curves[path]]) for bridge, path in peaks.items()}
 
 
@@ -117,7 +120,7 @@ def read_decisions(
 def _warn(bridges: Collection[str], message: str) -> None:
     if names := sorted({name or "(no bridge_id)" for name in bridges}):
         more = f" and {len(names) - _NAMES_SHOWN:,} more" if len(names) > _NAMES_SHOWN else ""
-        warnings.warn(f"{message}: {', '.join(names[:_NAMES_SHOWN])}{more}.", stacklevel=4)
+        warnings.warn(f"{message}: {'; '.join(names[:_NAMES_SHOWN])}{more}.", stacklevel=4)
 
 
 def report_unmatched(results: xr.Dataset, decisions: Decisions) -> None:

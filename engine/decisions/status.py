@@ -21,6 +21,7 @@ STATUSES = CRITICAL, UNKNOWN_FOUNDATION, INCOMPLETE, WATCH, ADEQUATE = (
     "adequate",
 )
 FAR_FLOOD = "hydraulics near the flood's size"
+OUT_OF_RANGE = "inputs that the published method covers"
 # What keeps a pier from being cleared.
 NEEDS = (
     "foundation depth",
@@ -32,7 +33,7 @@ NEEDS = (
     FAR_FLOOD,
     "a flow that wets the pier",
     "its rejected rows",
-    "inputs that the published method covers",
+    OUT_OF_RANGE,
 )
 _NBI_STABLE = ("4", "5", "7", "8", "9")
 

@@ -147,3 +147,16 @@ def test_a_plain_inventory_does_not_import_the_solver():
         [sys.executable, "-c", script], capture_output=True, text=True, check=True
     ).stdout.split()
     assert "scourcast.engine.block" in loaded and not {"scipy.optimize", "flowfreq"} & set(loaded)
+
+
+def test_a_trained_contraction_model_stands_beside_laursen_and_changes_no_margin(rows):
+    opening = {
+        "channel_width_m": 50,
+        "opening_width_m": 30,
+        "channel_discharge_cms": 200,
+        "discharge_cms": 200,
+    }
+    inventory = rows(opening, {"pier_id": "2"})
+    results = assess(inventory, contraction_model=Path(__file__).parents[1] / "workbench" / "stored_v1")
+    assert (results["model_contraction_scour"].values >= 0).tolist() == [True, False]
+    assert results["margin"].equals(assess(inventory)["margin"])

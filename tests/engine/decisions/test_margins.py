@@ -95,8 +95,10 @@ def test_rejected_rows_keep_a_pier_and_its_bridge_from_reading_adequate(rows):
 
 
 @pytest.mark.filterwarnings("ignore:.*flume tests")
-def test_the_published_method_clears_no_pier_outside_its_range(pier):
-    assert pier(method="published")["missing"] == "inputs that the published method covers"
+def test_the_published_method_clears_no_pier_outside_its_range(pier, floods):
+    found = pier({"discharge_cms": 400}, method="published", quantiles=floods)
+    assert (found["status"], found["missing"]) == ("incomplete", "inputs that the published method covers")
+    assert np.isnan(found["annual_probability"]) and found["risk"] > 0
 
 
 def test_what_one_row_says_of_a_pier_holds_for_all_and_the_cautious_figure_wins(pier):
