@@ -9,8 +9,9 @@ from ...scenarios.design_floods import DESIGN_FLOODS
 from ...sites.conditions import Conditions, Floats
 from ...sites.grouping import Groups, group_max, group_min
 from ...sites.nbi import match_bridges
+from ...sites.rejection import numbers
 from .footings import half_described
-from .margins import DesignFloods, design_discharge, margins
+from .margins import SHORTEST_DESIGN, DesignFloods, design_discharge, margins
 from .measures import measures
 from .opening import computable
 from .probability import annual_probability
@@ -89,13 +90,16 @@ def _missing(site: Site, piers: Mapping[str, Any], too_far: Flags) -> Flags:
     guessed = anywhere(
         site.was_assumed("velocity") | site.was_assumed("depth") | np.isnan(site.given["width"])
     )
+    # A figure typed only for a small flood says too little about the blank in a larger one.
+    typed = ~np.isnan(numbers(site.records, "contraction_scour"))
+    stated = group_min(typed, site.pier) | anywhere(typed & ~(site.given["return_period"] < SHORTEST_DESIGN))
     # A bridge's own flood data make the largest derived flood its design flood.
     wanted = np.where(site.frequency.given, max(DESIGN_FLOODS.values()), 0) if site.quantiles else 0
     needs = {
         "foundation depth": np.isnan(piers["foundation_depth"]),
         "design flood": ~(piers["design_return_period"] >= wanted),
         "attack angle": anywhere(site.was_assumed("attack_angle")),
-        "contraction scour": np.isnan(site.of_pier("contraction_scour")) & ~worked_out,
+        "contraction scour": ~stated & ~worked_out,
         "degradation": np.isnan(piers["degradation"]),
         "footing geometry": half_described(site.given)[site.first_rows],
         FAR_FLOOD: too_far,

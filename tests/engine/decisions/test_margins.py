@@ -81,6 +81,12 @@ def test_a_missing_input_is_named_and_keeps_the_pier_from_being_cleared(pier, ch
     assert pier(change)[["status", "missing"]].tolist() == ["incomplete", missing]
 
 
+def test_contraction_scour_in_a_small_flood_does_not_answer_for_the_design_flood(pier):
+    blank = {"contraction_scour_m": NAN, "return_period": 500}
+    assert pier(blank, {"return_period": 2, "velocity_mps": 1})["missing"] == "contraction scour"
+    assert pier(blank, {})["status"] == "adequate"
+
+
 def test_a_typed_zero_is_known(pier):
     assert pier({"contraction_scour_m": 0, "degradation_m": 0})["status"] == "adequate"
 
