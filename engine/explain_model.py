@@ -1,6 +1,7 @@
 """What drives a model over many records, by the shap library."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import shap
@@ -37,7 +38,7 @@ class Drivers:
     scour: Floats  # measured where the records are the bundled ones, else predicted
     unit: str
 
-    def ranking(self) -> list[dict[str, str | float]]:
+    def ranking(self) -> list[dict[str, Any]]:
         size = np.abs(self.shap).mean(axis=0)
         return [
             {
@@ -98,7 +99,11 @@ def explain_model(model: PierModel, conditions: Conditions | None = None, system
     """Over `conditions`, or else the bundled records of the kind that the method is meant for."""
     conditions, scour = _records(model, conditions)
     if model.method == "field":
-        explainer, names, (base, values) = "Kernel SHAP", players(model), kernel_shap(model, conditions)
+        explainer, names, (base, values) = (
+            "kernel SHAP against the typical pier",
+            players(model),
+            kernel_shap(model, conditions),
+        )
     else:
         explainer, names, (base, values) = (
             "TreeSHAP of gradient boosting",

@@ -100,7 +100,7 @@ def _explain_pier(args: argparse.Namespace, model: Any, typed: dict[str, str]) -
 
 def _print_model(figures: dict[str, Any]) -> None:
     say(
-        f"What drives the {figures['method']} method: {figures['explainer']} on {figures['records']} records.\n"
+        f"What drives the {figures['method']} method: {figures['explainer']}, on {figures['records']} records.\n"
     )
     print_table(
         ["input", f"mean |SHAP| ({figures['unit']})", "share", "correlation with scour"],
@@ -127,11 +127,10 @@ def _explain_model(args: argparse.Namespace, model: Any) -> dict[str, Any]:
         if len(prepared.rejected):
             note(f"Note: {left_out_note(prepared.rejected)}")
     found = explain_model(model, conditions, system)
-    ranking = found.ranking()
     if args.output:
-        sizes = {f"Mean |SHAP| ({found.unit})": [row["mean_abs_shap"] for row in ranking]}
+        sizes = {f"Mean |SHAP| ({found.unit})": abs(found.shap).mean(axis=0)}
         plots = {
-            "importance": importance.importance([row["label"] for row in ranking], sizes),
+            "importance": importance.importance(found.labels, sizes),
             "beeswarm": importance.beeswarm(found.labels, found.shap, found.values, found.unit),
             "dependence": importance.dependence(found.axes, found.shap, found.values, found.unit),
             "correlation": importance.correlation_against_shap(
@@ -147,7 +146,7 @@ def _explain_model(args: argparse.Namespace, model: Any) -> dict[str, Any]:
         "explainer": found.explainer,
         "unit": found.unit,
     }
-    return about | {"records": len(found.scour), "base": found.base, "ranking": ranking}
+    return about | {"records": len(found.scour), "base": found.base, "ranking": found.ranking()}
 
 
 def run(args: argparse.Namespace) -> int:
@@ -162,13 +161,10 @@ def run(args: argparse.Namespace) -> int:
     if (args.scenario or args.scenarios) and not (typed or chosen):
         raise UsageError("A scenario goes with one pier: add --bridge and --pier, or --row.")
     model = load_model(args.method, args.model)
-    if typed or chosen:
-        figures, show = _explain_pier(args, model, typed), _print_pier
-    else:
-        figures, show = _explain_model(args, model), _print_model
+    figures = _explain_pier(args, model, typed) if typed or chosen else _explain_model(args, model)
     if args.json:
         print_json(figures)
     else:
-        show(figures)
+        (_print_pier if typed or chosen else _print_model)(figures)
         say(f"\nWrote the plots to {args.output}" if args.output else "\nFor plots, add -o DIR.")
     return 0

@@ -56,7 +56,7 @@ _GRAVE_COST = 2.0  # of falling short in those groups, against any other record
 def fit_duration_exponent(found: Measurements) -> float:
     """n in (T / (T + 1 day))^n, by regression on the timed clear-water flume tests, their other inputs allowed for."""
     c = found.conditions["field"]
-    rows = found.flume & found.complete & (c.velocity < c.critical_velocity) & (found.scour > 0)
+    rows = found.complete & (c.velocity < c.critical_velocity) & (found.scour > 0)
     inputs = [c.duration / (c.duration + DAY), c.width, c.depth, c.velocity, c.critical_velocity, c.sigma_g]
     table = np.column_stack([np.log(inputs).T, np.ones(c.size)])
     return float(np.linalg.lstsq(table[rows], np.log(found.scour[rows]))[0][0].clip(0.03, 0.15))

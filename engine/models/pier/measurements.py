@@ -50,7 +50,7 @@ class Measurements:
 
     @property
     def complete(self) -> Mask:
-        """The records that give all seven inputs of the published method."""
+        """The flume tests that give all seven inputs of the published method."""
         return self.notes["complete"].to_numpy(bool)
 
     @property
@@ -115,7 +115,7 @@ def measurements(table: Table) -> tuple[Measurements, pd.DataFrame]:
             "source_row": records["source_row"],
             "site": np.where(flume, len(records) + names["source"].factorize()[0], bridge),
             "flume": flume,
-            "complete": np.isfinite(given).all(axis=0),
+            "complete": flume & np.isfinite(given).all(axis=0),
         }
     )
     found = Measurements({method: fill_gaps(records, bridge, method)[0] for method in METHODS}, notes)

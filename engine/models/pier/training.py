@@ -72,7 +72,7 @@ _FITTERS: dict[str, Callable[[Measurements], _Fitted]] = {"field": _fit_field, "
 
 
 def fit_model(found: Measurements, method: str) -> PierModel:
-    """The published method learns only from the records that give all seven of its inputs."""
+    """The published method learns only from the flume tests that give all seven of its inputs."""
     found = found if method == "field" else found.take(found.complete)
     with threadpool_limits(1):  # the same sums on any number of cores, and faster on tables this small
         ensemble, parameters, scatter, held_out = _FITTERS[method](found)
