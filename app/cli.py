@@ -1,6 +1,7 @@
 """The `scourcast` command: picks a subcommand, and turns errors into messages and exit codes."""
 
 import argparse
+import gc
 import io
 import signal
 import sys
@@ -87,4 +88,9 @@ def main(argv: Sequence[str] | None = None) -> int:
 def run() -> None:
     """The installed command. A request to stop tidies up as Ctrl-C does."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    sys.exit(main())
+    # Importing numba and pandas makes many lasting objects. Searching them for cycles, again and again and once
+    # more at exit, takes a quarter of a small run.
+    gc.set_threshold(50_000)
+    code = main()
+    gc.freeze()
+    sys.exit(code)

@@ -1,5 +1,7 @@
 """The pier table: most urgent first, in the inventory's units."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -45,9 +47,16 @@ def urgency_order(keys: pa.Table) -> Groups:
     )
 
 
-def pier_columns(results: xr.Dataset, units: str | None = None) -> pd.DataFrame:
-    """Every pier variable as a column, in the dataset's order of piers."""
-    columns = {}
+def ranks(order: Groups) -> Groups:
+    """Each pier's rank, from 1."""
+    rank = np.empty_like(order)
+    rank[order] = np.arange(1, len(order) + 1)
+    return rank
+
+
+def pier_columns(results: xr.Dataset, rank: Groups | None = None, units: str | None = None) -> pd.DataFrame:
+    """Any `rank`, then every pier variable as a column, in the dataset's order of piers."""
+    columns: dict[str, Any] = {} if rank is None else {"rank": rank}
     for name, variable in VARIABLES.items():
         if name not in results or variable.dims[0] != "pier" or not variable.tabled:
             continue
@@ -66,9 +75,8 @@ def pier_columns(results: xr.Dataset, units: str | None = None) -> pd.DataFrame:
 
 def pier_table(results: xr.Dataset, units: str | None = None) -> pd.DataFrame:
     """The table of piers.csv, in `units` ("us" or "si"; default: the inventory's). Its index is along `pier`."""
-    table = pier_columns(results, units).take(urgency_order(urgency_keys(results)))
-    table.insert(0, "rank", np.arange(1, len(table) + 1))
-    return table
+    order = urgency_order(urgency_keys(results))
+    return pier_columns(results, ranks(order), units).take(order)
 
 
 def rejected_table(results: xr.Dataset) -> pd.DataFrame:

@@ -19,7 +19,7 @@ from ..sites.tables import Table
 from .assessment import Progress, conclude, make_job, nothing_usable, place, split_results, with_positions
 from .block import Job, Results
 from .dataset import ZARR, build_dataset, open_results, rejected_arrays, run_attributes
-from .ranking import pier_columns, rejected_table, urgency_keys, urgency_order
+from .ranking import pier_columns, ranks, rejected_table, urgency_keys, urgency_order
 from .regrouping import Regrouper, even_parts
 from .scheduling import block_numbers, block_size, cluster, run_blocks
 from .spreadsheets import write_csv
@@ -27,7 +27,7 @@ from .writing import PIERS, REJECTED, ZARR_CHUNK, write_decisions, write_zarr
 
 Batches = Callable[[], Iterator[Table]]
 
-_BATCH_ROWS = 4 * ZARR_CHUNK
+_BATCH_ROWS = 2 * ZARR_CHUNK
 
 
 class _Store:
@@ -104,14 +104,11 @@ def _slices(results: xr.Dataset, dim: str) -> Iterator[tuple[slice, xr.Dataset]]
 
 
 def _write_tables(results: xr.Dataset, folder: Path, scratch: Path) -> None:
-    order = urgency_order(pa.concat_tables(urgency_keys(part) for _, part in _slices(results, "pier")))
-    rank = np.empty_like(order)
-    rank[order] = np.arange(1, len(order) + 1)
+    rank = ranks(urgency_order(pa.concat_tables(urgency_keys(part) for _, part in _slices(results, "pier"))))
     regrouper: Regrouper[pd.DataFrame] = Regrouper(even_parts(len(rank), _BATCH_ROWS), scratch / "piers")
     with (folder / PIERS).open("wb") as file:
         for rows, part in _slices(results, "pier"):
-            table = pier_columns(part)
-            table.insert(0, "rank", rank[rows])
+            table = pier_columns(part, rank[rows])
             for pieces in regrouper.add((rank[rows] - 1) // _BATCH_ROWS, table.take):
                 write_csv(pd.concat(pieces).sort_values("rank"), file, header=file.tell() == 0)
     for rows, part in _slices(results, "rejected"):

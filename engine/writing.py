@@ -1,21 +1,23 @@
 """Storing results: the dataset, and the tables built from it."""
 
 import io
-import warnings
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import xarray as xr
 
 from .dataset import NETCDF, ZARR
 from .decisions.bridges import bridge_table
 from .decisions.plan import plan_table
-from .ranking import pier_table, rejected_table
+from .ranking import pier_columns, rejected_table, urgency_keys, urgency_order
 from .spreadsheets import write_csv
 
 PIERS, REJECTED, BRIDGES, PLAN = "piers.csv", "rejected.csv", "bridges.csv", "plan.csv"
-ZARR_CHUNK = 65_536
+ZARR_CHUNK = 131_072
+_CSV_ROWS = 100_000
+_LONG = ("record", "pier", "rejected", "plan")
 
 
 class _PatientFile(io.FileIO):
@@ -36,27 +38,36 @@ class _PatientFile(io.FileIO):
         return 0 if self.failure else super().truncate(size)
 
 
+def _dump(results: xr.Dataset, file: io.FileIO) -> None:
+    # Encoding copies every string, so the text variables go one at a time.
+    texts = [name for name, values in results.data_vars.items() if values.dtype == object]
+    with xr.backends.H5NetCDFStore.open(file, mode="w") as store:
+        results.drop_vars(texts).dump_to_store(store)
+        for name in texts:
+            results[[name]].drop_attrs(deep=False).dump_to_store(store)
+
+
 def write_netcdf(results: xr.Dataset, path: Path) -> None:
     # On a thread, so that Ctrl-C cannot land inside HDF5 either.
     with _PatientFile(path, "w+") as file, ThreadPoolExecutor(1) as pool:
-        written = pool.submit(results.to_netcdf, file, engine="h5netcdf")
-        error = written.exception()
+        error = pool.submit(_dump, results, file).exception()
     if failure := file.failure or error:
         raise failure
 
 
 def write_zarr(part: xr.Dataset, store: Path, append_dim: str | None = None) -> None:
     """Add variables to a store, or with `append_dim` lengthen those that it has."""
-    long = {"record", "pier", "rejected", "plan"}
-    options: dict[str, Any] = {"append_dim": append_dim}
-    if append_dim is None:
-        options["encoding"] = {
-            name: {"chunks": tuple(ZARR_CHUNK if dim in long else size for dim, size in values.sizes.items())}
-            for name, values in part.data_vars.items()
-        }
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", message=".*Zarr V3 specification")
-        part.to_zarr(store, mode="a", zarr_format=3, consolidated=False, **options)
+    from zarr.codecs import BloscCodec
+
+    def encoding(values: xr.DataArray) -> dict[str, Any]:
+        chunks = tuple(ZARR_CHUNK if dim in _LONG else size for dim, size in values.sizes.items())
+        return {
+            "chunks": chunks,
+            "compressors": [BloscCodec(cname="lz4")],
+        }  # scores hardly shrink, so be quick
+
+    new = {} if append_dim else {name: encoding(values) for name, values in part.data_vars.items()}
+    part.to_zarr(store, mode="a", append_dim=append_dim, encoding=new, zarr_format=3, consolidated=False)
 
 
 def write_decisions(results: xr.Dataset, folder: Path) -> None:
@@ -73,7 +84,12 @@ def write_results(results: xr.Dataset, folder: Path, format: str = "netcdf") -> 
         write_zarr(results, folder / ZARR)
     else:
         write_netcdf(results, folder / NETCDF)
-    write_csv(pier_table(results), folder / PIERS)
+    order = urgency_order(urgency_keys(results))
+    with (folder / PIERS).open("wb") as file:
+        for start in range(0, len(order), _CSV_ROWS):
+            rows = order[start : start + _CSV_ROWS]
+            table = pier_columns(results.isel(pier=rows), start + 1 + np.arange(len(rows)))
+            write_csv(table, file, header=start == 0)
     write_decisions(results, folder)
     if results.sizes["rejected"]:
         write_csv(rejected_table(results), folder / REJECTED)

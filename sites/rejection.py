@@ -9,6 +9,7 @@ from .errors import UsageError
 from .tables import Table
 
 METHODS = ("field", "published")
+LONGEST_NAME = 300  # characters; xarray loads every name as wide as the longest
 ESSENTIAL = ("width", "velocity", "depth")
 
 
@@ -34,6 +35,9 @@ def _faults(records: pd.DataFrame, method: str, sound: NDArray[np.bool_]) -> lis
     skewed = np.abs(numbers(records, "attack_angle")) % 180 > 0
     faults.append(("length", skewed & no_extent, "a skewed pier needs its length or its width_normal"))
     faults.append(("d84", numbers(records, "d84") < numbers(records, "d50"), "d84 is finer than d50"))
+    for name in records.columns.intersection(["bridge_id", "pier_id"]):
+        too_long = (records[name].str.len() > LONGEST_NAME).to_numpy()
+        faults.append((name, too_long, f"longer than the limit of {LONGEST_NAME} characters"))
     return faults
 
 

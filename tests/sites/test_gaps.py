@@ -63,3 +63,7 @@ def test_group_quantile_agrees_with_numpy():
     values, group = rng.random(900), rng.choice(3, 900, p=[0.05, 0.25, 0.7])
     expected = [np.quantile(values[group == number], 0.99, method="higher") for number in range(3)]
     assert group_quantile(values, group, 0.99).tolist() == expected
+
+
+def test_an_endless_name_is_rejected():
+    assert prepared(bridge_id=["A" * 300, "A" * 301, None]).rejected["source_row"].tolist() == [2]
