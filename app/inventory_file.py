@@ -42,8 +42,7 @@ def _write_workbook(piers: pd.DataFrame, path: Path) -> None:
 
 def write_inventory(piers: pd.DataFrame, path: Path, inputs: Inputs = ()) -> None:
     """Write a .csv or .xlsx file, whole or not at all."""
-    writers = {".csv": write_csv, ".xlsx": _write_workbook}
-    if path.suffix.lower() not in writers:
+    if path.suffix.lower() not in (".csv", ".xlsx"):
         raise UsageError(f"{path}: the name must end in .csv or .xlsx.")
     with output_file(path, inputs) as draft:
-        writers[path.suffix.lower()](piers, draft)
+        (write_csv if path.suffix.lower() == ".csv" else _write_workbook)(piers, draft)

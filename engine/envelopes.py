@@ -45,7 +45,7 @@ def envelopes(
     by_severity = np.array([worst[name] for name in mild_first])
     peak = worst["WC-Flow"] - worst["baseline"]
     duration = np.maximum(worst["WC-VcT"] - worst["baseline"], worst["WC-Flow+VcT"] - worst["WC-Flow"])
-    stressed = group_max(wet.any(axis=0), pier)
+    stressed = group_max(np.logical_or.reduce(wet), pier)
     comparable = np.minimum(peak, duration) >= np.maximum(peak, duration) / 2
     return {
         "envelope": by_severity.max(axis=0),

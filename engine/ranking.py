@@ -62,7 +62,7 @@ def pier_columns(results: xr.Dataset, rank: Groups | None = None, units: str | N
             continue
         header = variable.column or name
         if len(variable.dims) > 1:
-            columns[header] = listed(results[name].values, results[variable.dims[1]].values)
+            columns[header] = listed(results[name].values, list(results[variable.dims[1]].values))
         elif variable.dimension is None:
             columns[header] = results[name].values
         elif variable.dimension in ("number", "money"):

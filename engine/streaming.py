@@ -81,7 +81,7 @@ def _survey(batches: Batches, job: Job, size: int, path: Path) -> tuple[Groups, 
     if store is None or usable == 0:
         raise nothing_usable(faults)
     bridge = number_groups(np.concatenate(keys))
-    return block_numbers(bridge, size).astype(np.int32)[bridge], usable, store
+    return block_numbers(bridge, size)[bridge], usable, store
 
 
 def _blocks(batches: Batches, block_of_row: Groups, scratch: Path) -> Iterator[pd.DataFrame]:

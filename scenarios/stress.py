@@ -117,9 +117,7 @@ def stress(
 def expand(base: Conditions, changed: dict[str, Floats]) -> Conditions:
     """Conditions for every scenario in turn, each running over all the records."""
     count = len(changed["velocity"])
-    return Conditions(
-        *(
-            changed[name].ravel() if name in changed else np.tile(values, count)
-            for name, values in base._asdict().items()
-        )
+    return Conditions._make(
+        changed[name].ravel() if name in changed else np.tile(values, count)
+        for name, values in base._asdict().items()
     )

@@ -1,7 +1,6 @@
 """Filling the gaps in an inventory, and keeping a note of each."""
 
 from dataclasses import dataclass
-from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -44,11 +43,6 @@ class Prepared:
     bridge: Groups
     pier: Groups
     rejected: pd.DataFrame
-
-
-@cache
-def assumed_names(mask: int) -> tuple[str, ...]:
-    return tuple(name for bit, name in enumerate(ASSUMABLE) if mask >> bit & 1)
 
 
 def codes(records: pd.DataFrame, name: str) -> Codes:

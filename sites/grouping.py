@@ -52,9 +52,9 @@ def _raise_to(largest: Floats, values: Floats, group: Groups) -> None:
 def group_max(values: NDArray[Any], group: Groups) -> NDArray[Any]:
     """The largest value in each group, along the first axis. NaN counts only where there is nothing else."""
     # One compiled loop serves flags and row numbers too, which floats hold exactly.
-    columns = np.require(np.atleast_2d(values.T), np.float64, "CW")
+    columns = np.require(np.atleast_2d(values.T), np.float64, ["C", "W"])
     largest = np.full((len(columns), group.max(initial=-1) + 1), np.nan)
-    _raise_to(largest, columns, np.require(group, np.int64, "CW"))
+    _raise_to(largest, columns, np.require(group, np.int64, ["C", "W"]))
     return (largest.T if values.ndim > 1 else largest[0]).astype(values.dtype, copy=False)
 
 

@@ -29,7 +29,7 @@ def _faults(records: pd.DataFrame, method: str, sound: NDArray[np.bool_]) -> lis
     blank = {name: np.isnan(values) for name, values in essentials(records).items()}
     complete = sound & ~np.any(list(blank.values()), axis=0)
     if method == "published" and complete.any():  # neighbours fill a gap, given something to go by
-        blank = dict.fromkeys(blank, np.logical_and.reduce(list(blank.values())))
+        blank = dict.fromkeys(blank, blank["width"] & blank["velocity"] & blank["depth"])
     faults = [(name, rows, f"{name} is missing") for name, rows in blank.items()]
     no_extent = np.isnan(numbers(records, "length")) & np.isnan(numbers(records, "width_normal"))
     skewed = np.abs(numbers(records, "attack_angle")) % 180 > 0

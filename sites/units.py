@@ -152,13 +152,3 @@ def split_quantity(text: str, dimension: str, system: str | None = None) -> tupl
     examples = " or ".join(f"5{unit.suffix}" for unit in UNITS[dimension][:2])
     wanted = "a number" if dimension in CUSTOMARY else "a number with its unit"
     raise InputError(f"{text!r} is not {wanted}: write it as {examples}.")
-
-
-def parse_quantity(text: str, dimension: str, system: str | None = None) -> float:
-    """A typed quantity in SI.
-
-    >>> parse_quantity("5ft", "length")
-    1.524
-    """
-    figure, unit = split_quantity(text, dimension, system)
-    return float(round_si(figure * unit.factor))

@@ -5,8 +5,12 @@ import pytest
 from scourcast.physics.shapes import SQUARE
 from scourcast.sites import read_inventory
 from scourcast.sites.conditions import UNKNOWN
-from scourcast.sites.gaps import assumed_names, prepare
+from scourcast.sites.gaps import ASSUMABLE, prepare
 from scourcast.sites.grouping import group_quantile
+
+
+def assumed_names(mask):
+    return tuple(name for bit, name in enumerate(ASSUMABLE) if mask >> bit & 1)
 
 
 def prepared(method="field", **columns):

@@ -3,7 +3,12 @@ import pandas as pd
 import pytest
 
 from scourcast.sites import InputError, read_inventory
-from scourcast.sites.units import display_unit, parse_quantity, round_si
+from scourcast.sites.units import display_unit, round_si, split_quantity
+
+
+def parse_quantity(*arguments):
+    figure, unit = split_quantity(*arguments)
+    return round_si(figure * unit.factor)
 
 
 @pytest.mark.parametrize(
