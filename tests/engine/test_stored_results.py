@@ -1,0 +1,35 @@
+"""Results stored by a release must open whole in every later one. Never regenerate the samples."""
+
+import shutil
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from scourcast.engine import bridge_table, open_results, pier_table, plan_table, rejected_table
+
+SAMPLE = Path(__file__).with_name("results-version-1.zip")
+TABLES = {"piers": pier_table, "bridges": bridge_table, "plan": plan_table, "rejected": rejected_table}
+
+
+@pytest.fixture
+def stored(tmp_path):
+    shutil.unpack_archive(SAMPLE, tmp_path / "stored")
+    return tmp_path / "stored"
+
+
+@pytest.mark.parametrize("name", ["envelopes.nc", "envelopes.zarr"])
+def test_version_1_gives_the_tables_that_were_written_with_it(stored, name):
+    results = open_results(stored / name)
+    assert results.attrs["format_version"] == 1
+    for table, build in TABLES.items():
+        build(results).to_csv(stored / "rebuilt.csv", index=False)
+        expected = pd.read_csv(stored / f"{table}.csv")
+        pd.testing.assert_frame_equal(
+            pd.read_csv(stored / "rebuilt.csv")[list(expected)], expected, check_dtype=False
+        )
+
+
+def test_version_1_gives_a_report(stored, scourcast):
+    assert scourcast("report", stored).code == 0
+    assert "Quarry Lane" in (stored / "report.html").read_text(encoding="utf-8")
