@@ -11,7 +11,7 @@ import pandas as pd
 from .columns import Column
 from .errors import InputError
 from .gauges import DISCHARGE, SITE, as_times, first_problem, name_of, one_site, stop_at
-from .reading.delimited import text_encoding
+from .reading.encoding import text_encoding
 from .reading.limits import MB
 from .reading.words import NO_VALUE
 from .tables import Source, Table, read_table

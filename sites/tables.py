@@ -60,9 +60,7 @@ def _naming(source: object) -> Iterator[None]:
     except InputError as error:
         raise InputError(f"{source}: {error}") from None
     except UnicodeError as error:
-        raise InputError(
-            f"{source}: its text is damaged, or in two encodings. Save it as CSV UTF-8."
-        ) from error
+        raise InputError(f"{source} cannot be read: its text is damaged. Save it again.") from error
     except (pa.ArrowException, OSError) as error:
         cause = getattr(error, "strerror", None) or str(error).partition("\n")[0][:LONGEST_VALUE]
         if "straddl" in cause:  # Arrow's word for a row longer than its buffer

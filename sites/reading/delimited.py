@@ -13,40 +13,17 @@ from statistics import mode
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from charset_normalizer import from_bytes
 from pyarrow import csv as arrow_csv
 
 from ..errors import InputError
+from .encoding import text_encoding
 from .grid import Block, Cells, Grid, Rows, filled_rows, mask
 from .limits import MB, ROW_BYTES, TEXT_BYTES, check_columns, check_limit, check_rows
 
 SEPARATORS = "\t;|,"  # a comma comes last, since it also stands inside headers
-ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # cp1252 comes last, since nearly any bytes spell something in it
-# Arrow takes "utf8" on trust. Under any other name, Python's codec checks the text first.
-_ARROW_CODECS = {"ascii": "utf8", "utf_8": "utf-8-sig"}
 HEAD_ROWS = 2000
-_PIECE = MB // 4
+_HEAD_CHARACTERS = MB // 4
 _COMMENT = re.compile(r"\s*(#\s|#$|```)")
-
-
-def _pieces(path: Path) -> Iterator[bytes]:
-    """The file in pieces that cut no character in two."""
-    with path.open("rb") as file:
-        while piece := bytearray(file.read(_PIECE)):
-            while piece[-1] > 127 and len(piece) < MB and (more := file.read(2)):
-                piece += more
-            yield bytes(piece)
-
-
-def text_encoding(path: Path) -> str:
-    """The file's encoding, judged on the first part of it that is not plain ASCII."""
-    telling = next((piece for piece in _pieces(path) if not piece.isascii()), None)
-    if telling is None:
-        return "ascii"
-    matches = from_bytes(telling, cp_isolation=ENCODINGS, threshold=np.inf, preemptive_behaviour=False)
-    if not matches:
-        raise InputError("it is not UTF-8, UTF-16 or Windows text. Save it as CSV UTF-8 or as .xlsx.")
-    return min((match.encoding for match in matches), key=ENCODINGS.index)
 
 
 def _separator(header: str) -> str:
@@ -146,7 +123,7 @@ def _open(path: Path, odd: _OddRows) -> arrow_csv.CSVStreamingReader:
             use_threads=False,  # rows have numbers only when parsed in order
             block_size=2 * ROW_BYTES,
             column_names=names,
-            encoding=_ARROW_CODECS.get(odd.dialect.encoding, odd.dialect.encoding),
+            encoding=odd.dialect.encoding.replace("utf_8", "utf8"),  # the name that Arrow reads directly
         ),
         arrow_csv.ParseOptions(
             delimiter=odd.dialect.separator,
@@ -203,7 +180,7 @@ def text_grid(
     check_limit(path.stat().st_size // MB, TEXT_BYTES // MB, "MB", "Split it, or save it as Parquet.")
     encoding = text_encoding(path)
     with path.open(encoding=encoding, newline="") as file:
-        top = file.read(_PIECE).removeprefix("\ufeff")
+        top = file.read(_HEAD_CHARACTERS).removeprefix("\ufeff")
     if not top.strip():
         raise InputError("it is empty.")
     if top.count("\0") > len(top) // 10:

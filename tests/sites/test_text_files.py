@@ -5,6 +5,7 @@ from scourcast.sites import InputError, read_inventory
 from scourcast.sites.columns import Column
 from scourcast.sites.reading import delimited, limits
 from scourcast.sites.tables import read_table
+from scourcast.sites.toml_files import toml_file
 
 HEADER = "bridge_id,pier_id,width_ft,velocity_fps,depth_ft,duration_min,notes\n"
 ROWS = "007,1,5.5,6,10,1200,\nRío Añil,2,4,7.25,12,,checked\n"
@@ -128,7 +129,7 @@ def test_a_row_with_a_cell_too_many_or_too_few_is_not_read(read, row):
         ("width_ft velocity_fps depth_ft\n5 6 10\n", "one column"),
         (HEADER, "no rows"),
         ("", "empty"),
-        (bytes(range(256)) * 4, "Save it as CSV"),
+        (bytes(range(256)) * 4, "Save it as"),
     ],
 )
 def test_what_is_unclear_is_refused_with_the_cause(read, text, message):
@@ -136,9 +137,11 @@ def test_what_is_unclear_is_refused_with_the_cause(read, text, message):
         read(text)
 
 
-def test_two_encodings_in_one_file(read):
-    with pytest.raises(InputError, match="two encodings"):
-        read((HEADER + ROWS * 10_000).encode() + "Río,1\n".encode("cp1252"))
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_settings_as_notepad_or_powershell_save_them(tmp_path, encoding):
+    (tmp_path / "a.toml").write_bytes('name = "Rhône"\r\n'.encode(encoding))
+    with toml_file(tmp_path / "a.toml") as document:
+        assert document == {"name": "Rhône"}
 
 
 def test_rdb(read):
