@@ -168,7 +168,9 @@ def _xgboost(model: Any, inputs: _Inputs) -> Trees:
     booster, settings = learner["gradient_booster"], learner["learner_model_param"]
     unlinked = ("reg:squarederror", "reg:absoluteerror", "reg:pseudohubererror", "reg:quantileerror")
     require(learner["objective"]["name"] in unlinked, "its objective has a link function")
-    require(booster["name"] == "gbtree" and "weight_drop" not in booster, "its booster is not gbtree")
+    # Later XGBoost versions store dart as gbtree, with its weights beside or inside the model.
+    plain = booster["name"] == "gbtree" and "weight_drop" not in {*booster, *booster["model"]}
+    require(plain, "its booster is not gbtree")
     require(settings["num_target"] == "1", "it has several targets")
     require(np.isnan(model.missing), "it takes a number to mean missing")
     stored = booster["model"]["trees"]
