@@ -28,7 +28,7 @@ def _panels(count: int, height: float, **grid: Any) -> tuple[Figure, Any]:
 @styled
 def parity(measured: Floats, predictions: Mapping[str, Floats], quantity: str, unit: str) -> Figure:
     """A panel for each model, with the line of agreement and 20% either side of it."""
-    figure, panels = _panels(len(predictions), 3.5)
+    figure, panels = _panels(len(predictions), 3.8)
     for axes, (label, predicted) in zip(panels, predictions.items(), strict=True):
         both = np.concatenate([measured, predicted, [0]])
         ends = np.array([np.nanmin(both), np.nanmax(both)]) * 1.04

@@ -64,7 +64,7 @@ def with_unit(label: str, unit: str) -> str:
 def plain_log_ticks(axis: Any) -> None:
     """Label a logarithmic axis 0.1, 1, 10: matplotlib's own labels are TeX."""
     low, high = sorted(axis.get_view_interval())
-    axis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 300 * low else (1,)))
+    axis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 50 * low else (1,)))
     axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
     axis.set_minor_formatter(NullFormatter())
 

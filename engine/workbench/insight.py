@@ -52,7 +52,8 @@ def examine(
     trains = [random.permutation(train)[:MOST_TO_REFIT] for train, _ in folds]
 
     def refit(seen: Design, share: float = 1.0) -> tuple[list[Any], list[Design]]:
-        parts = [seen.take(train[: max(round(share * len(train)), FEWEST_TO_LEARN)]) for train in trains]
+        sizes = [max(round(share * len(train)), FEWEST_TO_LEARN) for train in trains]
+        parts = [seen.take(np.sort(train[:count])) for train, count in zip(trains, sizes, strict=True)]
         return [part.fit(recipe) for part, recipe in zip(parts, recipes, strict=True)], parts
 
     def held_out(models: list[Any], seen: Design) -> float:
