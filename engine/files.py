@@ -89,8 +89,9 @@ def output_folder(
         except (FileNotFoundError, ValueError, TypeError):
             earlier = {}
         written = {path.name: _stamp(path) for path in new.iterdir()}
-        outdated = set(written) if update else {*written, *earlier}
-        leaving = [path for path in folder.iterdir() if path.name in outdated]
+        # On macOS and Windows, the user's Piers.csv is the same file as our piers.csv.
+        outdated = {name.casefold() for name in (written if update else written | earlier)}
+        leaving = [path for path in folder.iterdir() if path.name.casefold() in outdated]
         _refuse_inputs(leaving, inputs)
         kept = {path: _backup_name(path) for path in leaving if earlier.get(path.name) != _stamp(path)}
         (new / listing.name).write_text(

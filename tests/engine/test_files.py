@@ -78,3 +78,12 @@ def test_formulas_stay_text_in_a_csv(tmp_path):
     read = pd.read_csv(tmp_path / "t.csv", dtype={"name": str})
     assert read["name"].tolist() == ["'=1+1", "'@SUM(A1)", "'-2+3", *names[3:]]
     assert (read["figure"] == -1.5).all()
+
+
+def test_a_name_in_another_case_is_in_the_way_too(tmp_path):
+    (tmp_path / "Piers").write_text("mine")
+    with pytest.raises(InputError, match="replace the input"):
+        write(tmp_path, [tmp_path / "Piers"], piers="new")
+    with pytest.warns(UserWarning, match="kept as Piers.bak"):
+        write(tmp_path, piers="new")
+    assert contents(tmp_path) == {"piers": "new", "Piers.bak": "mine"}
