@@ -1,5 +1,7 @@
 """The errors that users can mend. The command line prints them without a traceback."""
 
+import shlex
+import sys
 from importlib.util import find_spec
 
 
@@ -9,6 +11,11 @@ class InputError(ValueError):
 
 class UsageError(InputError):
     """The options of a call are wrong, whatever the files hold (exit code 2)."""
+
+
+def as_typed(argument: object) -> str:
+    """A command's argument as it must be typed. The Windows prompt knows only double quotes."""
+    return f'"{argument}"' if sys.platform == "win32" else shlex.quote(str(argument))
 
 
 def require_extra(extra: str, *modules: str) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from ..physics.shapes import NOSES
 from .columns import Column
 from .conditions import BEDS, DEBRIS, PIER_TYPES
+from .names import note_split_bridges
 from .risk_columns import RISK_COLUMNS
 from .tables import Source, Table, read_batches, read_table
 
@@ -102,8 +103,8 @@ PIER_COLUMNS = (
         "years",
         "return period of this flow, if it is a design flood",
         _names("recurrence, recurrence interval"),
+        low=1,  # less is a probability, put in the wrong column
         high=1e6,
-        positive=True,
     ),
     Column(
         "d50",
@@ -155,9 +156,9 @@ PIER_COLUMNS = (
         aliases=_names("debris effects, debris effect"),
         choices=DEBRIS,
         synonyms=_synonyms(
-            insignificant="none, no, negligible, low, light, minor",
+            insignificant="none, no, n, false, negligible, low, light, minor",
             moderate="medium",
-            substantial="yes, heavy, high, severe, significant",
+            substantial="yes, y, true, heavy, high, severe, significant",
         ),
     ),
     Column(
@@ -206,22 +207,23 @@ def read_inventory(
 
     `units` ("us" or "si") serves the headers that name none, and `rename` maps other headers to ours.
     """
-    return read_table(
-        source, INVENTORY_COLUMNS, units=units, sheet=sheet, rename=rename, usual_sheet=USGS_SHEET
-    )
+    (inventory,) = read_inventory_batches(source, None, units, sheet, rename)
+    return inventory
 
 
 def read_inventory_batches(
     source: Source,
-    rows: int,
+    rows: int | None,
     units: str | None = None,
     sheet: str | None = None,
     rename: Mapping[str, str] | None = None,
 ) -> Iterator[Inventory]:
     """Read a Parquet inventory of any size, `rows` at a time. Any other source comes whole."""
-    return read_batches(
-        source, INVENTORY_COLUMNS, rows, units=units, sheet=sheet, rename=rename, usual_sheet=USGS_SHEET
-    )
+    for batch in read_batches(
+        source, INVENTORY_COLUMNS, rows, units=units, sheet=sheet, rename=rename or {}, usual_sheet=USGS_SHEET
+    ):
+        note_split_bridges(batch.records)
+        yield batch
 
 
 def read_measurements(

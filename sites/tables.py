@@ -14,13 +14,15 @@ import pandas as pd
 import pyarrow as pa
 
 from .columns import DATETIME, Column
-from .errors import InputError, UsageError
+from .errors import InputError, UsageError, as_typed
 from .reading.dates import parse_dates
 from .reading.delimited import text_grid
 from .reading.figures import parse_numbers
 from .reading.frames import frame_grid, parquet_grid
 from .reading.grid import Block, Grid
+from .reading.headers import key
 from .reading.layout import Field, Layout, Request, find_header, find_layout
+from .reading.limits import TITLE_ROWS
 from .reading.strays import without_strays
 from .reading.words import Parsed, explain, parse_choices, parse_text
 from .units import Unit
@@ -85,7 +87,7 @@ def _choose_sheet(grids: Sequence[Grid], request: Request, usual: str | None) ->
     if len(rivals) > 1 and usual not in tables:
         names = ", ".join(map(repr, rivals))
         raise InputError(
-            f"several sheets hold such a table: {names}. Choose one, as in --sheet {rivals[0]!r}."
+            f"several sheets hold such a table: {names}. Choose one, as in --sheet {as_typed(rivals[0])}."
         )
     best = max(
         found,
@@ -102,6 +104,38 @@ def _signature(path: Path) -> bytes:
         raise InputError("it is not a file." if path.exists() else "there is no such file.")
     with path.open("rb") as file:
         return file.read(4)
+
+
+def _grids(
+    source: Source,
+    request: Request,
+    sheet: str | None,
+    rows: int | None = None,
+    quote: str = '"',
+    short_rows: bool = False,
+) -> Sequence[Grid]:
+    """A grid for each sheet of a workbook, or the one grid of any other source."""
+    if isinstance(source, pd.DataFrame):
+        return [frame_grid(source)]
+    path = Path(source)
+    signature = _signature(path)
+    if signature in _WORKBOOK_SIGNATURES:
+        from .reading.workbook import workbook_grids
+
+        return workbook_grids(path, sheet)
+    if signature == b"PAR1":
+        return [parquet_grid(path, rows)]
+    return [text_grid(path, lambda head: find_header(head, request), quote, short_rows)]
+
+
+def renames_for(
+    path: Path, columns: Sequence[Column], rename: Mapping[str, str], sheet: str | None = None
+) -> dict[str, str]:
+    """The part of `rename` whose headers are in this file, for a command that reads two."""
+    with _naming(path):
+        grids = _grids(path, Request(tuple(columns), None, {}), sheet) if rename else []
+    cells = {key(cell) for grid in grids for row in grid.head[: TITLE_ROWS + 1] for cell in row}
+    return {theirs: ours for theirs, ours in rename.items() if key(theirs) in cells}
 
 
 def _parse(block: Block, field: Field, at: int) -> Parsed:
@@ -178,20 +212,11 @@ def read_batches(
     `usual_sheet` is read where several sheets would do. `quote` and `short_rows` (a row may stop early)
     describe a text format that differs from CSV.
     """
-    request = Request(tuple(columns), units, dict(rename or {}))
+    request = Request(tuple(columns), units, dict(rename or {}), has_option=rename is not None)
     path = None if isinstance(source, pd.DataFrame) else Path(source)
     with _naming(path or "The table"):
-        signature = _signature(path) if path else b""
-        if path is None:
-            grid = frame_grid(source)
-        elif signature in _WORKBOOK_SIGNATURES:
-            from .reading.workbook import workbook_grids
-
-            grid = _choose_sheet(workbook_grids(path, sheet), request, usual_sheet)
-        elif signature == b"PAR1":
-            grid = parquet_grid(path, rows)
-        else:
-            grid = text_grid(path, lambda head: find_header(head, request), quote, short_rows)
+        grids = _grids(source, request, sheet, rows, quote, short_rows)
+        grid = grids[0] if grids and grids[0].sheet is None else _choose_sheet(grids, request, usual_sheet)
     with _naming(f"{path}, sheet {grid.sheet!r}" if grid.sheet else path or "The table"):
         layout = find_layout(grid.head, request)
         joined = [field.joined for field in layout.fields.values() if field.joined is not None]

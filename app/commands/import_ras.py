@@ -3,6 +3,7 @@
 import argparse
 from pathlib import Path
 
+from ...sites.errors import as_typed
 from ..options import add_json_option
 from ..terminal import print_json, say
 
@@ -45,5 +46,5 @@ def run(args: argparse.Namespace) -> int:
     )
     say(f"Every pier is given {METHOD}.")
     say(f"The plan does not hold these, so fill in what you know: {', '.join(blank)}.")
-    say(f"Then run: scourcast assess {args.output}")
+    say(f"Then run: scourcast assess {as_typed(args.output)}")
     return 0

@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from ...sites.errors import InputError
+from ...sites.errors import InputError, as_typed
 from ..terminal import print_table, say
 
 
@@ -44,5 +44,5 @@ def run(args: argparse.Namespace) -> int:
         ],
     )
     say(f"\nWrote {args.output}. Give each pier a row for each flow, and leave blank what you do not know.")
-    say(f"Then run: scourcast check {args.output}")
+    say(f"Then run: scourcast check {as_typed(args.output)}")
     return 0

@@ -3,12 +3,13 @@
 import csv
 import io
 import re
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import chain, islice
 from pathlib import Path
-from statistics import mode
+from statistics import multimode
 
 import numpy as np
 import pyarrow as pa
@@ -17,7 +18,7 @@ from pyarrow import csv as arrow_csv
 
 from ..errors import InputError
 from .encoding import text_encoding
-from .grid import Block, Cells, Grid, Rows, filled_rows, mask
+from .grid import Block, Cells, Grid, Rows, filled_rows, listed, mask
 from .limits import MB, ROW_BYTES, TEXT_BYTES, check_columns, check_limit, check_rows
 
 SEPARATORS = "\t;|,"  # a comma comes last, since it also stands inside headers
@@ -67,7 +68,14 @@ class _OddRows:
         self.dialect, self.start, self.positions = dialect, start, positions
         self.width = len(head[header])
         self.named = max(at for at, name in enumerate(head[header]) if name.strip()) + 1
-        self.usual = mode([len(row) for row in head[start : start + 50] if len(row) >= self.width] or [0])
+        body = [row for row in head[start:] if "".join(row[1:]).strip()]
+        self.usual = min(multimode(len(row) for row in body if len(row) >= self.width), default=0)
+        # The fewest cells that a sound row has. If no row ends in an empty cell, such cells were left off.
+        self.fewest = 0 if dialect.short_rows else self.named
+        if self.fewest and all(row[-1].strip() for row in body):
+            habit = sum(len(row) < self.named for row in body) > 1
+            self.fewest = 2 if habit else max(positions) + 1
+        self.short: list[int] = []
         self.skipped: list[int] = []
         self.cells: dict[int, list[str | None]] = {}
         self.faults: dict[int, tuple[str, str]] = {}
@@ -85,11 +93,12 @@ class _OddRows:
         if ("\n" in text or "\r" in text) and text.count(self.dialect.separator) >= 2 * (self.width - 1):
             self.runaways.append(number)
         # A cell too many or too few moves figures under the wrong headers, unless every row is like that.
-        short = len(cells) < self.named and not self.dialect.short_rows
         long = len(cells) > self.width and (len(cells) != self.usual or "".join(cells[self.width :]).strip())
-        if short or long:
+        if long or len(cells) < self.fewest:
             self.faults[number] = text, f"the header has {self.named} cells, but this row has {len(cells)}"
             del cells[1:]
+        elif len(cells) < self.named and not self.dialect.short_rows:
+            self.short.append(number)
         self.cells[number] = [cells[at] or None if at < len(cells) else None for at in self.positions]
 
     def numbers(self, count: int) -> Rows:
@@ -160,6 +169,11 @@ def _blocks(
     if odd.runaways:
         raise InputError(
             f"row {min(odd.runaways)} opens a quote that takes in the rows after it. Close or delete it."
+        )
+    if odd.short:
+        warnings.warn(
+            f"Fewer cells than the header, so the last columns are read as blank: row {listed(odd.short)}.",
+            stacklevel=1,
         )
     rows = odd.numbers(count)[np.concatenate(kept)]
     above = int(np.searchsorted(rows, start, side="right"))

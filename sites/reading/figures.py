@@ -44,13 +44,13 @@ def _no_number(unit: Unit) -> str:
 
 
 def _bare(cell: str, column: Column, unit: Unit) -> str:
-    """The figure in an unusual cell, such as `1 200` or `5 ft`. Empty if the cell means a blank."""
+    """The figure in an unusual cell, such as `1 200`, `5 ft` or `100-yr`. Empty if the cell means a blank."""
     cell = " ".join(cell.translate(_PLAIN).split())
     if cell.casefold() in NO_VALUE:
         return ""
     if spaced := _SPACED.match(cell):
         cell = re.sub(r"[^\d+-]", "", spaced[0]) + cell[spaced.end() :]
-    parts = re.fullmatch(rf"({_FIGURE}) ?([^\d -].*)", cell)
+    parts = re.fullmatch(rf"({_FIGURE})[ -]?([^\d -].*)", cell)
     return parts[1] if parts and unit.suffix and find_unit(parts[2], column.dimension) is unit else cell
 
 

@@ -23,11 +23,17 @@ def _cells(values: pd.Series) -> Cells:
     return object_cells(values)
 
 
+def _header(name: object) -> str:
+    """The levels of a name, less those that pandas made up for empty cells."""
+    levels = map(str, name if isinstance(name, tuple) else [name])
+    return " ".join(level for level in levels if not level.startswith("Unnamed: "))
+
+
 def frame_grid(frame: pd.DataFrame) -> Grid:
     check_columns(frame.shape[1])
     if named := [name for name in frame.index.names if name is not None and name not in frame.columns]:
         frame = frame.reset_index(named)
-    header = [" ".join(map(str, name)) if isinstance(name, tuple) else str(name) for name in frame.columns]
+    header = [_header(name) for name in frame.columns]
     series = [values for _, values in frame.items()]
     first = ["" if (cell := values.array[0]) is None else str(cell) for values in series if len(values)]
 

@@ -22,6 +22,11 @@ def mask(flags: pa.Array) -> Mask:
     return (flags.fill_null(False) if flags.null_count else flags).to_numpy(zero_copy_only=False)
 
 
+def listed(rows: Rows | Sequence[int]) -> str:
+    """Row numbers for a message."""
+    return ", ".join(map(str, rows[:10])) + ", ..." * (len(rows) > 10)
+
+
 class Cells(NamedTuple):
     """One column. Stored numbers are kept apart from typed text, whose decimal mark may be in doubt."""
 

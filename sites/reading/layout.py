@@ -8,7 +8,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from ..columns import Column
-from ..errors import InputError, UsageError
+from ..errors import InputError, UsageError, as_typed
 from ..units import CUSTOMARY, SYSTEMS, UNITS, Unit, find_unit, implied_unit
 from .headers import Claim, Columns, claim, claims, header_unit, key, named_unit, near_miss, tidy
 from .limits import TITLE_ROWS
@@ -27,6 +27,7 @@ class Request:
     columns: Columns
     units: str | None
     rename: Mapping[str, str]
+    has_option: bool = True  # whether --column reaches this table
 
     def __post_init__(self) -> None:
         if self.units not in (None, *SYSTEMS):
@@ -94,15 +95,19 @@ def _quoted(names: Iterable[str], most: int = 30) -> str:
     return ", ".join(shown[:most]) + (", ..." if len(shown) > most else "")
 
 
-def _mapping(header: str, column: Column, unit: str) -> str:
-    """The option that reads `header` as `column`. It offers both systems rather than pick a unit."""
+def _mapping(header: str, column: Column, unit: str, request: Request) -> str:
+    """How to have `header` read as `column`. It offers both systems rather than pick a unit."""
     if not column.numeric or column.dimension in CUSTOMARY:
         names = [column.name]
     elif named := unit and find_unit(unit, column.dimension):
         names = [f"{column.name}_{named.suffix}"]
     else:
         names = [f"{column.name}_{item.suffix}" for item in UNITS[column.dimension][:2]]
-    return f"--column '{header}={names[0]}'" + "".join(f" (or ={name})" for name in names[1:])
+    if not request.has_option:
+        return f"change the header to {' or '.join(names)}"
+    return f"add --column {as_typed(f'{header}={names[0]}')}" + "".join(
+        f" (or ={name})" for name in names[1:]
+    )
 
 
 def _check_absent(found: Mapping[int, Claim], ignored: Sequence[str], request: Request) -> None:
@@ -121,33 +126,34 @@ def _check_absent(found: Mapping[int, Claim], ignored: Sequence[str], request: R
     if missing:
         wanted = "; ".join(" or ".join(column.name for column in group) for group in missing)
         hints = [
-            f"If {name!r} is its {column.name}, add {_mapping(name, column, unit)}."
+            f"If {name!r} is its {column.name}, {_mapping(name, column, unit, request)}."
             for name, (column, unit) in near.items()
             if any(column in group for group in missing)
         ]
         first = missing[0][0]
         usual = " or ".join(dict.fromkeys(first.header(system) for system in SYSTEMS))
         advice = (
-            " ".join(hints[:3]) or f"Add {usual}, or name yours with {_mapping('Your header', first, '')}."
+            " ".join(hints[:3])
+            or f"Add {usual}. If it has another name, {_mapping('Your header', first, '', request)}."
         )
         unknown = f" Headers not recognised: {_quoted(ignored)}." if ignored else ""
         raise InputError(f"no column gives {wanted}. {advice}{unknown}")
     for name, (column, unit) in near.items():
         warnings.warn(
             f"Column {name!r} is ignored, but looks like {column.name}. "
-            f"If it is, add {_mapping(name, column, unit)}.",
+            f"If it is, {_mapping(name, column, unit, request)}.",
             stacklevel=1,
         )
 
 
-def _check_repeats(headers: Sequence[str], found: Mapping[int, Claim]) -> None:
+def _check_repeats(headers: Sequence[str], found: Mapping[int, Claim], request: Request) -> None:
     seen: dict[Column, int] = {}
     for at, item in found.items():
         if (first := seen.setdefault(item.column, at)) != at:
             option = (
                 ""
-                if key(headers[at]) == key(headers[first])
-                else f", or add --column '{headers[at]}={IGNORE}'"
+                if key(headers[at]) == key(headers[first]) or not request.has_option
+                else f", or add --column {as_typed(f'{headers[at]}={IGNORE}')}"
             )
             raise InputError(
                 f"columns {first + 1} ({headers[first]!r}) and {at + 1} ({headers[at]!r}) both give "
@@ -186,29 +192,56 @@ def _unit(header: str, item: Claim, cell: str, request: Request) -> Unit | None:
             known = unit.label if unit else " or ".join(item.label for item in UNITS[column.dimension])
             raise InputError(f"column {header!r} is in {known}, but the row of units says {cell!r}.")
         return stated
-    if unit is None and any(key(header) == key(theirs) for theirs in request.rename):
-        unit = named_unit(header, column.dimension)
+    if any(key(header) == key(theirs) for theirs in request.rename):
+        named = named_unit(header, column.dimension)
+        if unit and named and unit is not named:
+            raise InputError(
+                f"column {header!r} is in {named.label}, but --column says {unit.label}. "
+                f"Write ={column.name}_{named.suffix}, or mend the header."
+            )
+        unit = unit or named
     if unit is None and column.dimension == "grain" and request.units:
         warnings.warn(f"Column {header!r} names no unit, and is read in mm.", stacklevel=1)
     return unit or implied_unit(column.dimension, request.units)
 
 
-def _refuse_bare(bare: Mapping[str, Column]) -> None:
+def _refuse_bare(bare: Mapping[str, Column], request: Request) -> None:
     header, column = min(bare.items(), key=lambda item: item[1].dimension != "time")
     examples = " or ".join(f"{column.name}_{unit.suffix}" for unit in UNITS[column.dimension][:2])
-    option = _mapping(header, column, "") if column.dimension == "time" else "--units us or --units si"
+    option = (
+        _mapping(header, column, "", request)
+        if column.dimension == "time"
+        else "add --units us or --units si"
+    )
     others = " The others can take theirs from --units us or --units si." * (
         column.dimension == "time" and len(bare) > 1
     )
     raise InputError(
-        f"no unit is given for {_quoted(bare)}. Put it in the header, as in {examples}, "
-        f"or add {option}.{others}"
+        f"no unit is given for {_quoted(bare)}. Put it in the header, as in {examples}, or {option}.{others}"
     )
+
+
+def _headers(head: Head, header: int, request: Request) -> list[str]:
+    """The header's cells. One whose name starts in the row above, as "Scour" over "Depth", is read whole."""
+    headers = [tidy(cell) for cell in head[header]]
+    above = [tidy(cell) for cell in head[header - 1]] if header else []
+    if sum(map(bool, above)) > 1:  # not a title
+        renamed = {key(name) for name in request.rename}
+        for at, (upper, lower) in enumerate(zip(above, headers, strict=False)):
+            whole, alone = claim(f"{upper} {lower}", request.columns), claim(lower, request.columns)
+            if upper and key(lower) and whole and key(lower) not in renamed:
+                headers[at] = lower if alone and alone.column is whole.column else f"{upper} {lower}"
+        # A name merged over both rows is saved to CSV in the upper one.
+        taken = {item.column for item in request.claims(headers).values()}
+        for at, item in request.claims(above).items():
+            if at < len(headers) and not headers[at] and item.column not in taken:
+                headers[at] = above[at]
+    return headers
 
 
 def find_layout(head: Head, request: Request) -> Layout:
     header = find_header(head, request)
-    headers = [tidy(cell) for cell in head[header]] if head else []
+    headers = _headers(head, header, request) if head else []
     keys = [key(name) for name in headers]
     if unknown := [name for name in request.rename if key(name) not in keys]:
         raise InputError(
@@ -227,12 +260,12 @@ def find_layout(head: Head, request: Request) -> Layout:
     _check_absent(found, ignored, request)
     if not found:
         raise InputError(f"none of its headers is known: {_quoted(ignored)}.")
-    _check_repeats(headers, found)
+    _check_repeats(headers, found, request)
 
     start, stated = _stated_units(head, header, {at: item.column for at, item in found.items()})
     units = {at: _unit(headers[at], item, stated.get(at, ""), request) for at, item in found.items()}
     if bare := {headers[at]: found[at].column for at, unit in units.items() if unit is None}:
-        _refuse_bare(bare)
+        _refuse_bare(bare, request)
     fields = {
         at: Field(found[at].column, headers[at], unit, joined.get(at)) for at, unit in units.items() if unit
     }

@@ -1,24 +1,45 @@
 """Rows under the header that are not records: totals, footnotes, and the header again."""
 
+import re
 import warnings
+from itertools import islice
 
 import numpy as np
 import pyarrow.compute as pc
 
 from ..errors import InputError
-from .grid import Block, Rows, mask
+from .grid import Block, Rows, listed, mask
 from .headers import claim, header_unit, key, tidy
 from .layout import Layout, Request, units_row
+from .words import NO_VALUE
 
 _TOTAL = r"(?i)^\s*((grand |sub-? ?)?totals?|sum)\s*:?\s*$"
-_AVERAGE = r"(?i)^\s*(average|avg\.?|mean|maximum|minimum)\s*:?\s*$"
+_AVERAGE = r"(?i)^\s*(average|avg|mean|median|max(imum)?|min(imum)?|std?\.? ?dev|count)\.?\s*:?\s*$"
 _NOTE = r"(?i)^\s*([*†]|#\s|(foot)?notes?\b|sources?\s*:)"
 _LAST_ROWS = 20
+_MOST_SUSPECTS = 200  # rows looked at one by one for a second header
 
 
 def _row(block: Block, index: int) -> list[str]:
     cells = {at: cells.take(np.array([index])).shown()[0].as_py() for at, cells in block.cells.items()}
     return [cells.get(at) or "" for at in range(max(cells) + 1)]
+
+
+def _second_table(row: int) -> InputError:
+    return InputError(f"row {row} starts a table with other headers or units. Give it its own file.")
+
+
+def _refuse_wider_or_narrower_table(block: Block, request: Request) -> None:
+    for number, (text, _) in islice(block.faults.items(), _MOST_SUSPECTS):
+        if len(request.claims(re.split("[\t;|,]", text.replace('"', "")))) > 2:
+            raise _second_table(number)
+
+
+def _all_names(row: list[str], layout: Layout) -> bool:
+    """Whether a row has a different word under each required figure, as a header would."""
+    words = [row[at].strip() for at, field in layout.fields.items() if field.column.required]
+    names = {word for word in words if word[:1].isalpha() and word.casefold() not in NO_VALUE}
+    return len(names) == len(words) > 1
 
 
 def _repeated_headers(block: Block, layout: Layout, request: Request) -> list[int]:
@@ -27,28 +48,34 @@ def _repeated_headers(block: Block, layout: Layout, request: Request) -> list[in
     at = min(columns, key=lambda at: (not columns[at].numeric, not columns[at].required))
     if (text := block.cells[at].text) is None or not columns[at].numeric:
         return []
-    words = pc.unique(text.filter(pc.match_substring_regex(text, r"^\s*[\pL(\[]")))
+    worded = mask(pc.match_substring_regex(text, r"^\s*[\pL(\[]"))
+    if not worded.any():
+        return []
+    words = pc.unique(text.filter(worded))
     telling = [
         key(word) == key(layout.fields[at].header)
         or bool(claim(tidy(word), request.columns) or header_unit(word, columns[at].dimension))
         for word in words.to_pylist()
     ]
+    after_gap = np.zeros(len(worded), bool)  # just under an empty row, or under one and a title
+    after_gap[2:] = block.rows[2:] - block.rows[:-2] > 2
+    after_gap[1:] |= np.diff(block.rows) > 1
+    suspects = mask(pc.is_in(text, words.filter(telling)))
+    suspects[np.flatnonzero(worded & after_gap)[:_MOST_SUSPECTS]] = True
     repeats: list[int] = []
-    for index in np.flatnonzero(mask(pc.is_in(text, words.filter(telling)))).tolist() if any(telling) else ():
+    for index in np.flatnonzero(suspects).tolist():
         row = _row(block, index)
         if stated := units_row(row, columns):
             same = all(
                 header_unit(cell, columns[at].dimension) is layout.fields[at].unit
                 for at, cell in stated.items()
             )
-        elif len(request.claims(row)) > 1:
+        elif len(request.claims(row)) > 1 or (after_gap[index] and _all_names(row, layout)):
             same = all(key(row[at]) == key(field.header) for at, field in layout.fields.items())
         else:
             continue
         if not same:
-            raise InputError(
-                f"row {block.rows[index]} starts a table with other headers or units. Give it its own file."
-            )
+            raise _second_table(block.rows[index])
         repeats.append(index)
     return repeats
 
@@ -73,9 +100,10 @@ def _summaries(block: Block, layout: Layout) -> Rows:
 
 
 def without_strays(block: Block, layout: Layout, request: Request) -> Block:
+    _refuse_wider_or_narrower_table(block, request)
     summaries = _summaries(block, layout)
     if len(summaries):
-        rows = ", ".join(map(str, block.rows[summaries[:10]])) + (", ..." if len(summaries) > 10 else "")
+        rows = listed(block.rows[summaries])
         warnings.warn(f"Left out as a total, average or footnote: row {rows}.", stacklevel=1)
     strays = [*summaries, *_repeated_headers(block, layout, request)]
     return block.take(np.delete(np.arange(len(block.rows)), strays)) if strays else block

@@ -40,6 +40,7 @@ def test_the_larger_projection_governs():
     assert piers.conditions.width_normal == pytest.approx([computed, 9.0, computed])
 
 
+@pytest.mark.filterwarnings("ignore:A pier with no bridge_id")
 def test_a_blank_name_makes_a_row_its_own_pier():
     piers = prepared(bridge_id=["A", "A", "A", "A", None, None], pier_id=["1", "1", None, None, "1", "1"])
     assert piers.pier.tolist() == [0, 0, 1, 2, 3, 4]

@@ -1,10 +1,12 @@
+import io
 import warnings
 
 import pandas as pd
 import pytest
 
 from scourcast.sites import InputError, field_records, knik_river, lab_records, read_inventory
-from scourcast.sites.errors import UsageError
+from scourcast.sites.errors import UsageError, as_typed
+from scourcast.sites.quantiles import read_quantiles
 
 BASE = {"width_m": 1, "velocity_mps": 2, "depth_m": 3}
 
@@ -49,7 +51,7 @@ def test_a_unit_is_never_guessed():
         read({"Depth": 10}, without="depth")
     table = read({"Depth": 10}, without="depth", units="us")
     assert table.records.loc[0, ["width", "depth"]].tolist() == [1, 3.048]
-    with pytest.raises(InputError, match="--column 'duration=duration_h'"):
+    with pytest.raises(InputError, match="--column .?duration=duration_h"):
         read({"duration": 10}, units="si")
     with pytest.warns(UserWarning, match="read in mm"):
         assert read({"d50": 2}, units="us").records.at[0, "d50"] == 0.002
@@ -71,7 +73,7 @@ def test_a_map_coordinate_is_not_a_depth():
 def test_a_missing_column_says_what_to_type():
     with pytest.raises(InputError, match=r"no column gives width or width_normal\. Add width_ft or width_m"):
         read({}, without="width")
-    with pytest.raises(InputError, match="--column 'velocty_fps=velocity_fps'"):
+    with pytest.raises(InputError, match="--column .?velocty_fps=velocity_fps"):
         read({"velocty_fps": 1}, without="velocity")
 
 
@@ -143,3 +145,24 @@ def test_the_bundled_measurements_read_cleanly():
     assert field.problems.empty and lab.problems.empty
     assert len(knik) == 20 and len(knik.groupby(["bridge_id", "pier_id"])) == 8
     assert knik["scour"].max() == 1.8288  # 6.0 ft, at pier 7
+
+
+def test_a_mapping_may_not_contradict_the_headers_unit():
+    with pytest.raises(InputError, match="is in m/s, but --column says ft/s"):
+        read({"Speed (m/s)": 2}, "velocity", rename={"Speed (m/s)": "velocity_fps"})
+
+
+def test_no_option_is_offered_where_it_would_not_reach():
+    with pytest.raises(InputError, match="change the header to discharge_cfs"):
+        read_quantiles(pd.DataFrame({"return_period": [2, 100], "dischrge_cfs": [10, 90]}))
+
+
+@pytest.mark.parametrize(("platform", "typed"), [("linux", "'a b=c'"), ("win32", '"a b=c"')])
+def test_advice_is_quoted_for_the_users_prompt(monkeypatch, platform, typed):
+    monkeypatch.setattr("sys.platform", platform)
+    assert as_typed("a b=c") == typed
+
+
+def test_two_header_rows_as_pandas_reads_them():
+    frame = pd.read_csv(io.StringIO("bridge_id,width,velocity,depth\n,m,m/s,m\nA,1,2,3\n"), header=[0, 1])
+    assert read_inventory(frame).records["bridge_id"].tolist() == ["A"]

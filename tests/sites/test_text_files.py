@@ -41,6 +41,8 @@ SAME = {
     "comments": '# exported "today, by hand\n#\n' + HEADER + "# north span\n" + ROWS,
     "Excel's separator line": "sep=;\n" + EUROPEAN,
     "group names": "Site,,Pier,Flow,,,\n" + CLEAN,
+    "names over two rows": "Bridge,Pier,Pier,Flow,Flow,,\nName,No,width_ft,velocity_fps,depth_ft,duration_min,notes\n"
+    + ROWS,
     "a row of units": BARE + ",,(ft),ft/s,[feet],min,\n" + ROWS,
     "units over the header": ",,ft,ft/s,ft,min,\n" + BARE + ROWS,
     "a header over two lines": CLEAN.replace("width_ft", '"Pier\nwidth (ft)"'),
@@ -76,7 +78,14 @@ def test_a_file_as_people_save_it_gives_the_clean_result(read, name):
 
 
 @pytest.mark.parametrize(
-    "row", ["Total,,9.5,13.25,22,,", "Average,,4.75,6.6,11,,", "* surveyed,,,,,,", "Note: draft"]
+    "row",
+    [
+        "Total,,9.5,13.25,22,,",
+        "Average,,4.75,6.6,11,,",
+        "Max,,5.5,7.25,12,,",
+        "* surveyed,,,,,,",
+        "Note: draft",
+    ],
 )
 def test_totals_and_footnotes_are_left_out_and_named(read, row):
     with pytest.warns(UserWarning, match="row 4"):
@@ -119,6 +128,8 @@ def test_a_row_with_a_cell_too_many_or_too_few_is_not_read(read, row):
         ("width_m;velocity_mps;depth_m\n1,234;2;3\n", "1,234 is ambiguous"),
         ("width_m;velocity_mps;depth_m\n1,234;2.5;3,5\n", "1,234 is ambiguous"),
         (CLEAN + HEADER.replace("_ft", "_m") + ROWS, "row 4 starts a table with other headers"),
+        (CLEAN + "bridge_id,pier_id,width_m,velocity_mps,depth_m\n" + ROWS, "row 4 starts a table"),
+        (CLEAN + "\nBorings,,,,,,\nbridge,boring,top,bottom,blows,,\n" + ROWS, "row 6 starts a table"),
         (CLEAN + ",,m,m/s,m,min,\n" + ROWS, "row 4 starts a table with other headers or units"),
         (HEADER + ",,m,ft/s,ft,min,\n" + ROWS, "'width_ft' is in ft, but the row of units says 'm'"),
         (HEADER + 'A,1,5,6,10,,"see photo\n' + ROWS, "row 2 opens a quote"),
@@ -179,3 +190,44 @@ def test_a_path_that_is_no_file(tmp_path):
         read_inventory(tmp_path / "absent.csv")
     with pytest.raises(InputError, match="not a file"):
         read_inventory(tmp_path)
+
+
+@pytest.mark.parametrize("rows", ["A,1,5,6,10,60\n", "A,1,5,6,10\nA,2,5,6,10,60\n"])
+def test_rows_that_leave_off_their_empty_cells(read, rows):
+    with pytest.warns(UserWarning, match="read as blank: row 3"):
+        table = read(HEADER + "B,1,5,6,10,60,checked\n" + rows)
+    assert table.problems.empty and (table.records["depth"] == 3.048).all()
+
+
+def test_one_short_row_among_full_ones_may_have_lost_any_cell(read):
+    table = read("width_m,velocity_mps,depth_m,d50_mm\n1,2,3,4\n2,3,4\n")
+    assert table.problems["source_row"].tolist() == [3]
+
+
+def test_a_decimal_comma_is_not_taken_for_a_separator_ending_the_row(read):
+    table = read("width_m,velocity_mps,depth_m,d50_mm\n1,5,2,3,\n1,2,3,4\n")
+    assert table.problems["source_row"].tolist() == [2]
+
+
+def test_scour_over_depth_is_not_the_flow_depth(read):
+    table = read("Pier,Approach,Scour,Flow\nWidth (m),Velocity (m/s),Depth (m),y (m)\n1,2,0.5,3\n")
+    assert table.records.loc[0, ["depth", "scour"]].tolist() == [3, 0.5]
+
+
+def test_return_periods_as_engineers_write_them(read):
+    table = read("width_m,velocity_mps,depth_m,return_period\n1,2,3,100-yr\n1,2,3,500-year\n1,2,3,0.01\n")
+    assert table.records["return_period"][:2].tolist() == [100, 500]
+    assert table.problems["value"].tolist() == ["0.01"]
+
+
+@pytest.mark.parametrize(
+    ("name", "note"), [("", "row 3.*fill that name down"), ("MILL ROAD", "'Mill Road' and 'MILL ROAD'")]
+)
+def test_a_row_that_strays_from_its_bridge_is_pointed_out(read, name, note):
+    with pytest.warns(UserWarning, match=note):
+        read(HEADER + f"Mill Road,1,5,6,10,,\n{name},2,5,6,10,,\n")
+
+
+def test_a_name_merged_over_two_header_rows_is_not_lost(read):
+    table = read("Bridge,Angle,Pier,,Flow,\n,,Width (m),Length (m),Velocity (m/s),Depth (m)\nA,30,1,9,2,3\n")
+    assert table.records.loc[0, ["bridge_id", "attack_angle"]].tolist() == ["A", 30]
