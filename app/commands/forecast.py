@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 from typing import Any
 
-from ..options import add_json_option, add_model_options, add_output_option, add_table_options, table_options
+from ..options import add_json_option, add_model_options, add_output_option, add_table_options
 from ..terminal import print_json, print_table, progress, say
 
 _PIERS_SHOWN = 15
@@ -118,11 +118,16 @@ def run(args: argparse.Namespace) -> int:
     from ...engine.files import output_folder
     from ...engine.forecasting import forecast
     from ...engine.spreadsheets import write_csv
-    from ...sites.hydrograph import read_hydrograph
-    from ...sites.inventory import read_inventory
+    from ...sites.hydrograph import HYDROGRAPH_COLUMNS, read_hydrograph
+    from ...sites.inventory import INVENTORY_COLUMNS, read_inventory
+    from ...sites.tables import renames_for
 
-    inventory = read_inventory(args.inventory, **table_options(args))
-    hydrograph = read_hydrograph(args.hydrograph, units=args.units, rename=dict(args.column))
+    rename = dict(args.column)
+    of_piers = renames_for(args.inventory, INVENTORY_COLUMNS, rename, args.sheet)
+    of_flows = renames_for(args.hydrograph, HYDROGRAPH_COLUMNS, rename)
+    of_piers |= {theirs: ours for theirs, ours in rename.items() if theirs not in of_flows}  # to be refused
+    inventory = read_inventory(args.inventory, args.units, args.sheet, of_piers)
+    hydrograph = read_hydrograph(args.hydrograph, units=args.units, rename=of_flows)
     options = {name: getattr(args, name) for name in ("bridge", "model", "confidence")}
     with progress("Forecasting") as update:
         found = forecast(inventory, hydrograph, args.method, progress=update, **options)

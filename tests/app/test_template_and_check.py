@@ -58,3 +58,12 @@ def test_check_with_nothing_usable(scourcast):
     Path("piers.csv").write_text("width_m,velocity_mps,depth_m\n1,fast,3\n")
     run = scourcast("check", "piers.csv")
     assert run.code == 1 and "velocity is not a number" in run.out
+
+
+def test_each_mapping_goes_to_the_file_that_has_its_header(scourcast):
+    Path("piers.csv").write_text("width_ft,Speed,depth_ft,discharge_cfs\n3,6,10,9000\n")
+    Path("flood.csv").write_text("time_h,Gauged\n0,600\n1,9000\n2,700\n")
+    words = ["forecast", "piers.csv", "flood.csv", "--no-plot"]
+    words += ["--column", "Speed=velocity_fps", "--column", "Gauged=discharge_cfs"]
+    assert scourcast(*words).code == 0
+    assert "--column names 'Sped'" in scourcast(*words, "--column", "Sped=d50_mm").err
