@@ -16,8 +16,9 @@ def note_split_bridges(records: pd.DataFrame) -> None:
     names = pc.unique(pa.array(records["bridge_id"])).drop_null()
     blank = records["bridge_id"].isna()
     if "pier_id" in records and len(names) and (strays := blank & records["pier_id"].notna()).any():
+        rows = listed(records["source_row"][strays].to_numpy())
         warnings.warn(
-            f"A pier with no bridge_id counts as a bridge of its own: row {listed(records['source_row'][strays].to_numpy())}. "
+            f"A pier with no bridge_id counts as a bridge of its own: row {rows}. "
             "If it belongs to the bridge above, fill that name down.",
             stacklevel=1,
         )

@@ -51,7 +51,7 @@ def test_a_unit_is_never_guessed():
         read({"Depth": 10}, without="depth")
     table = read({"Depth": 10}, without="depth", units="us")
     assert table.records.loc[0, ["width", "depth"]].tolist() == [1, 3.048]
-    with pytest.raises(InputError, match="--column .?duration=duration_h"):
+    with pytest.raises(InputError, match=r"--column .?duration=duration_h"):
         read({"duration": 10}, units="si")
     with pytest.warns(UserWarning, match="read in mm"):
         assert read({"d50": 2}, units="us").records.at[0, "d50"] == 0.002
@@ -73,7 +73,7 @@ def test_a_map_coordinate_is_not_a_depth():
 def test_a_missing_column_says_what_to_type():
     with pytest.raises(InputError, match=r"no column gives width or width_normal\. Add width_ft or width_m"):
         read({}, without="width")
-    with pytest.raises(InputError, match="--column .?velocty_fps=velocity_fps"):
+    with pytest.raises(InputError, match=r"--column .?velocty_fps=velocity_fps"):
         read({"velocty_fps": 1}, without="velocity")
 
 
