@@ -70,8 +70,8 @@ def _at_triggers(table: pd.DataFrame) -> str:
     found = pier_table(assess(table)).query("trigger_by in ['bound', 'HEC-18']")
     piers = table.drop(columns=list(flows.values())).drop_duplicates(["bridge_id", "pier_id"])
     again = assess(piers.merge(found[["bridge_id", "pier_id", *flows]]).rename(columns=flows))
-    miss = np.abs(np.minimum(again["margin"], again["margin_hec18"]) / again["foundation_depth"]).values
-    shares = {"Median": 0.5, "95th percentile": 0.95, "99th percentile": 0.99, "Largest": 1}
+    miss = (np.minimum(again["margin"], again["margin_hec18"]) / again["foundation_depth"]).values
+    shares = {"Least": 0, "Median": 0.5, "95th percentile": 0.95, "99th percentile": 0.99, "Largest": 1}
     rows = [(name, f"{np.quantile(miss, share):.2%}") for name, share in shares.items()]
     return markdown(
         f"Margin left at the trigger, at {len(miss):,} piers", ["", "Of the foundation depth"], rows

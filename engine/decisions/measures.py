@@ -9,7 +9,7 @@ from ...physics.riprap import EXTENT, riprap_area, riprap_size, riprap_thickness
 from ...sites.conditions import Conditions, Floats
 from ...sites.units import FOOT
 from ..assumptions import Assumptions
-from .status import CRITICAL, INCOMPLETE, NEEDS, WATCH
+from .status import CRITICAL, FULL_CONFIDENCE, INCOMPLETE, NEEDS, WATCH
 
 # A critical pier is advised the first of these that suits it.
 CONSTRUCTION = ("flow training", "riprap", "cut-off", "underpinning")
@@ -18,8 +18,12 @@ MEASURES = (*CONSTRUCTION, *MONITORING)
 INVESTIGATIONS = ("foundation testing", "hydraulic study")
 ACTIONS = (*MEASURES, *INVESTIGATIONS)
 
-# The gaps that an engineer's study fills. The others are mended in the spreadsheet.
-_STUDIED = [at for at, need in enumerate(NEEDS) if need not in ("foundation depth", "its rejected rows")]
+# The gaps that an engineer's study fills. The others are mended at the desk.
+_STUDIED = [
+    at
+    for at, need in enumerate(NEEDS)
+    if need not in ("foundation depth", "its rejected rows", FULL_CONFIDENCE)
+]
 _INCH = FOOT / 12
 
 

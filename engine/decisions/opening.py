@@ -31,6 +31,12 @@ def computable(given: Given) -> Flags:
     return np.all(needed, axis=0)
 
 
+def deck_unplaced(given: Given) -> Flags:
+    """The records that speak of a deck, and do not say how far above the bed it is."""
+    spoken = ~np.isnan([given[name] for name in ("low_chord_elevation", "deck_thickness")])
+    return spoken.any(axis=0) & ~(given["low_chord_height"] > 0)
+
+
 def contraction(given: Given, rows: Groups, base: Conditions, flow: Conditions) -> Floats:
     """Laursen's scour, or pressure flow's if deeper, when the records `rows` meet `flow`.
 
@@ -53,7 +59,12 @@ def contraction(given: Given, rows: Groups, base: Conditions, flow: Conditions) 
     through = _or(given["opening_discharge"][rows], given["discharge"][rows]) * larger
     channel_discharge = given["channel_discharge"][rows] * larger
     opening_discharge = _or(through, _or(channel_discharge, velocity * depth * opening_width))
-    channel_depth = _or(given["channel_depth"][rows] * deeper, depth)
+    # A pier may stand in the thalweg or on the floodplain, so one mean depth also limits a blank in the other.
+    upstream, within = (given[name][rows] * deeper for name in ("channel_depth", "opening_depth"))
+    channel_depth, opening_depth = (
+        _or(upstream, np.fmax(within, depth)),
+        _or(within, np.fmin(upstream, depth)),
+    )
     approach = _or(channel_discharge / (given["channel_width"][rows] * channel_depth), velocity)
     channel_discharge = _or(channel_discharge, opening_discharge)
 
@@ -67,7 +78,7 @@ def contraction(given: Given, rows: Groups, base: Conditions, flow: Conditions) 
         )
         return np.where(live, moving, clear)
 
-    free = scoured(channel_depth, channel_discharge) - _or(given["opening_depth"][rows] * deeper, depth)
+    free = scoured(channel_depth, channel_discharge) - opening_depth
     scour[at] = np.maximum(free, 0.0)
     if "low_chord_height" in given:
         chord, deck = given["low_chord_height"][rows], _or(given["deck_thickness"][rows], _NEVER_OVERTOPPED)

@@ -10,15 +10,16 @@ from ...sites.conditions import Conditions, Floats
 from ...sites.grouping import Groups, group_max, group_min
 from ...sites.nbi import match_bridges
 from ...sites.rejection import numbers
+from ..models.pier.distribution import DEFAULT_CONFIDENCE
 from .footings import half_described
 from .margins import SHORTEST_DESIGN, DesignFloods, design_discharge, margins
 from .measures import measures
-from .opening import computable
+from .opening import computable, deck_unplaced
 from .probability import annual_probability
 from .risk import weigh
 from .settings import Decisions
 from .site import Site
-from .status import FAR_FLOOD, NEEDS, OUT_OF_RANGE, Flags, first_of, judge
+from .status import FAR_FLOOD, FULL_CONFIDENCE, LOW_CHORD, NEEDS, OUT_OF_RANGE, Flags, first_of, judge
 from .triggers import triggers
 
 _CURVE_TOLERANCE = 1.25  # studies of one river differ by this much; more suggests the wrong gauge or unit
@@ -90,9 +91,13 @@ def _missing(site: Site, piers: Mapping[str, Any], too_far: Flags) -> Flags:
     guessed = anywhere(
         site.was_assumed("velocity") | site.was_assumed("depth") | np.isnan(site.given["width"])
     )
-    # A figure typed only for a small flood says too little about the blank in a larger one.
+    # A figure typed only for a smaller flood says too little about the blank in the design flood.
     typed = ~np.isnan(numbers(site.records, "contraction_scour"))
-    stated = group_min(typed, site.pier) | anywhere(typed & ~(site.given["return_period"] < SHORTEST_DESIGN))
+    years = site.given["return_period"]
+    designed = anywhere(years >= SHORTEST_DESIGN)[site.pier]
+    size = np.where(designed, years, site.base.velocity * site.base.depth)
+    stated = anywhere(typed & (size == group_max(size, site.pier)[site.pier]))
+    lowering = site.on_rock(site.first_rows, np.nan_to_num(piers["degradation"]) + piers["contraction_scour"])
     # A bridge's own flood data make the largest derived flood its design flood.
     wanted = np.where(site.frequency.given, max(DESIGN_FLOODS.values()), 0) if site.quantiles else 0
     needs = {
@@ -101,11 +106,13 @@ def _missing(site: Site, piers: Mapping[str, Any], too_far: Flags) -> Flags:
         "attack angle": anywhere(site.was_assumed("attack_angle")),
         "contraction scour": ~stated & ~worked_out,
         "degradation": np.isnan(piers["degradation"]),
-        "footing geometry": half_described(site.given)[site.first_rows],
+        "footing geometry": anywhere(half_described(site.given, site.base, lowering[site.pier])),
+        LOW_CHORD: deck_unplaced(site.given)[site.first_rows],
         FAR_FLOOD: too_far,
         "a flow that wets the pier": ~piers["stressed"],
         "its rejected rows": piers["rejected_records"] > 0,
         OUT_OF_RANGE: (~piers["envelope_in_domain"] | guessed) & (site.model.method == "published"),
+        FULL_CONFIDENCE: np.full(len(stated), site.confidence < DEFAULT_CONFIDENCE),
     }
     return np.column_stack([needs[need] for need in NEEDS])
 

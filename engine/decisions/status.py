@@ -22,6 +22,8 @@ STATUSES = CRITICAL, UNKNOWN_FOUNDATION, INCOMPLETE, WATCH, ADEQUATE = (
 )
 FAR_FLOOD = "hydraulics near the flood's size"
 OUT_OF_RANGE = "inputs that the published method covers"
+LOW_CHORD = "the low chord's height above the bed"
+FULL_CONFIDENCE = "a bound of at least 95% confidence"
 # What keeps a pier from being cleared.
 NEEDS = (
     "foundation depth",
@@ -30,10 +32,12 @@ NEEDS = (
     "contraction scour",
     "degradation",
     "footing geometry",
+    LOW_CHORD,
     FAR_FLOOD,
     "a flow that wets the pier",
     "its rejected rows",
     OUT_OF_RANGE,
+    FULL_CONFIDENCE,
 )
 _NBI_STABLE = ("4", "5", "7", "8", "9")
 

@@ -17,10 +17,15 @@ _POWER = 0.25  # scour is nearly a straight line in this power of discharge
 _CLOSE = 3e-4  # m of margin
 _NARROW = 2e-4  # of the bracket: the trees move in steps, and may step over zero
 _MOST_STEPS = 24
+_STEP = 3e-3  # m: a smaller jump in the margin is not worth a step back
+_BEFORE_STEP = 0.996  # of the discharge: far enough that a printed trigger does not round past the step
 
 
 def _crossing(excess: Excess, piers: Groups, low: Floats, high: Floats) -> Floats:
-    """The discharge at which `excess` reaches zero (the Illinois method), or infinity if not by `high`."""
+    """The discharge at which `excess` reaches zero (the Illinois method), or infinity if not by `high`.
+
+    Where it steps over zero, the discharge just before the step: a warning must not come late.
+    """
     found = np.full(len(piers), np.inf)
     if not len(piers):
         return found
@@ -33,6 +38,8 @@ def _crossing(excess: Excess, piers: Groups, low: Floats, high: Floats) -> Float
     at, under = at[under < 0], under[under < 0]
     start, end, over = low[at] ** _POWER, high[at] ** _POWER, over[at]
     side: Floats = np.zeros(len(at))  # of zero, on which the last guess fell
+    overshoot = np.full(len(piers), np.inf)  # the excess at `end`, which `over` holds only weighted
+    overshoot[at] = over
     for _ in range(_MOST_STEPS):
         if not len(at):
             break
@@ -40,10 +47,13 @@ def _crossing(excess: Excess, piers: Groups, low: Floats, high: Floats) -> Float
         discharge = guess ** (1 / _POWER)
         value = excess(piers[at], discharge)
         past, close = value >= 0, np.abs(value) < _CLOSE
-        found[at] = np.where(past | close, discharge, found[at])
         weight = np.where(np.sign(value) == side, 0.5, 1.0)
         start, under = np.where(past, start, guess), np.where(past, under * weight, value)
         end, over = np.where(past, guess, end), np.where(past, value, over * weight)
+        overshoot[at] = np.where(past, value, overshoot[at])
+        stepped = (overshoot[at] > _STEP) & (start > 0)
+        either_side = np.where(stepped, _BEFORE_STEP * start ** (1 / _POWER), end ** (1 / _POWER))
+        found[at] = np.where(close, discharge, either_side)
         open_ = ~close & (end - start > _NARROW * end)
         start, end, under, over, side = (
             values[open_] for values in (start, end, under, over, np.sign(value))

@@ -9,6 +9,7 @@ from scourcast.sites import knik_river
 
 FOOT = 0.3048
 NAN = np.nan
+FOOTING = {"footing_width_m": 4, "footing_thickness_m": 1, "footing_top_depth_m": 0.2}
 
 
 def test_the_margin_is_taken_unstressed_at_the_largest_design_flood(rows):
@@ -74,6 +75,11 @@ def test_hec18_condemns_a_pier_only_at_a_design_flood(pier):
         ({"contraction_scour_m": NAN, "channel_width_m": 50, "opening_width_m": 40}, "contraction scour"),
         ({"footing_width_m": 3}, "footing geometry"),
         ({"footing_width_m": 3, "footing_thickness_m": 1, "footing_top_depth_m": -2}, "footing geometry"),
+        (FOOTING | {"footing_top_depth_m": -0.5}, "footing geometry"),  # lowering leaves it in the air
+        (FOOTING | {"attack_angle": 20}, "footing geometry"),
+        ({"footing_top_elevation_m": 99}, "footing geometry"),
+        ({"low_chord_elevation_m": 103}, "the low chord's height above the bed"),
+        ({"deck_thickness_m": 1}, "the low chord's height above the bed"),
         ({"depth_m": 0}, "a flow that wets the pier"),
     ],
 )
@@ -83,8 +89,19 @@ def test_a_missing_input_is_named_and_keeps_the_pier_from_being_cleared(pier, ch
 
 def test_contraction_scour_in_a_small_flood_does_not_answer_for_the_design_flood(pier):
     blank = {"contraction_scour_m": NAN, "return_period": 500}
-    assert pier(blank, {"return_period": 2, "velocity_mps": 1})["missing"] == "contraction scour"
-    assert pier(blank, {})["status"] == "adequate"
+    for years in (2, NAN, 100):
+        assert pier(blank, {"return_period": years, "velocity_mps": 1})["missing"] == "contraction scour"
+    assert pier({"return_period": 500}, {"contraction_scour_m": NAN})["status"] == "adequate"
+
+
+def test_a_bound_of_low_confidence_clears_no_pier(pier):
+    found = pier(confidence=0.8)
+    assert found[["status", "missing", "measure"]].tolist() == [
+        "incomplete",
+        "a bound of at least 95% confidence",
+        "",
+    ]
+    assert pier(confidence=0.99)["status"] == "adequate"
 
 
 def test_a_typed_zero_is_known(pier):
@@ -196,6 +213,28 @@ def test_hec18s_footing_example_and_a_footing_that_stays_buried():
     assert exposed["total_scour_hec18_ft"] == approx(15.4, abs=0.1)
     assert exposed["total_scour_ft"] / plain["total_scour_ft"] == approx(15.44 / 9.86, rel=0.01)
     assert buried["total_scour_ft"] == plain["total_scour_ft"]
+
+
+@pytest.mark.parametrize(
+    "piles", [{}, {"pile_width_m": 0.3, "pile_spacing_m": 1.5, "piles_across": 2, "pile_rows": 4}]
+)
+def test_scour_does_not_fall_as_the_bed_sinks_past_a_footing(rows, piles):
+    sinking = [FOOTING | piles | {"pier_id": str(at), "degradation_m": at / 10} for at in range(20)]
+    results = assess(rows(*sinking))
+    for name in ("total_scour", "total_scour_hec18"):
+        assert (np.diff(results[name]) > 0).all()
+
+
+def test_an_unknown_nose_is_no_safer_than_a_round_one_on_a_footing(pier):
+    assert pier(FOOTING | {"nose": None})["margin_m"] <= pier(FOOTING)["margin_m"] < pier()["margin_m"]
+
+
+def test_one_mean_depth_limits_a_blank_in_the_other(pier):
+    opening = {"channel_width_m": 50, "opening_width_m": 35, "contraction_scour_m": NAN}
+    opening |= {"channel_discharge_cms": 300, "discharge_cms": 300}
+    laursen = 3 * (50 / 35) ** 0.69 - 3
+    for given in ({"channel_depth_m": 3, "depth_m": 6}, {"opening_depth_m": 3, "depth_m": 1}):
+        assert pier(opening | given)["contraction_scour_m"] == approx(laursen, abs=1e-3)
 
 
 def test_hec18s_pile_cap_example():

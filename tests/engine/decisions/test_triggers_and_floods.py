@@ -28,7 +28,18 @@ def test_running_a_pier_at_its_trigger_gives_zero_margin(river):
 
     assert len(at_trigger) > 60 and set(found["trigger_by"]) == {"bound", "HEC-18"}
     assert margin(1).abs().quantile(0.8) < 0.005  # the others lie on a step of the trees
+    assert margin(1).min() > -0.01  # and before it, not past it
     assert (margin(0.99) > 0).all() and (margin(1.01) < 0).all()
+
+
+@pytest.mark.filterwarnings("ignore:.*flume tests")
+def test_a_trigger_is_found_where_the_least_flow_uses_up_the_margin(pier):
+    cap = {"footing_width_m": 3, "footing_thickness_m": 1, "footing_top_depth_m": -5, "d50_mm": 1000}
+    film = {"width_m": 0.001, "velocity_mps": 1e-6, "depth_m": 1e-6, "foundation_depth_m": 0.001}
+    found = pier(
+        cap | film | {"contraction_scour_m": 0, "degradation_m": 0, "attack_angle": 90}, method="published"
+    )
+    assert (found["status"], found["trigger_velocity_mps"]) == ("critical", 0)
 
 
 def test_the_trigger_discharge_agrees_with_the_margin_at_the_design_flood(river, floods):
