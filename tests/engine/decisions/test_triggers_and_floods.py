@@ -201,7 +201,8 @@ def test_a_deeper_foundation_never_raises_risk(river, floods, stated):
     [
         ([100], [5], "at least two"),
         ([10, 100], [5, 4], "row 2: each return period"),
-        ([0.01, 0.002], [5, 6], "more than 1 year"),
+        ([0.01, 0.002], [5, 6], "row 1, column 'return_period'"),
+        ([1, 10], [5, 6], "more than 1 year"),
         ([10, 100], [5, NAN], "row 2: discharge_cms is blank"),
         ([10, 100], [5, -6], "row 2, column 'discharge_cms'"),
     ],
