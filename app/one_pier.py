@@ -49,7 +49,8 @@ def typed_inputs(args: argparse.Namespace) -> dict[str, str]:
 def _refuse(faults: "pd.DataFrame", table: "Table") -> None:
     names = {header: name for name, header in table.headers.items()}
     for fault in faults.head(1).itertuples():
-        raise UsageError(f"{names.get(fault.column, fault.column)}: {fault.reason}.")
+        name = names.get(fault.column, fault.column)
+        raise UsageError(f"{name}: {fault.reason.removeprefix(f'{name} is ')}.")
 
 
 def typed_table(typed: Mapping[str, str], columns: Sequence["Column"], units: str | None = None) -> "Table":

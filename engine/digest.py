@@ -16,7 +16,7 @@ from .assumptions import load_assumptions
 from .decisions.bridges import pier_bridges
 from .decisions.measures import MEASURES
 from .decisions.plan import plan_table
-from .decisions.status import CRITICAL, STATUSES
+from .decisions.status import CRITICAL, STATUSES, listed
 from .explain import explain_pier
 from .models.pier import PierModel
 from .plots.wording import pier_name
@@ -180,6 +180,7 @@ def record_table(results: xr.Dataset) -> pd.DataFrame:
         columns[header(name)] = shown(results, name)
     for name in ("velocity", "depth", "critical_velocity", "duration"):
         columns[header(name)] = shown(results, name, np.s_[:, 0])
+    columns["assumed"] = listed(results["assumed"].values, labels(results, "input"))
     for name in ("scour", "scour_upper"):
         for scenario, values in zip(labels(results, "scenario"), applying(results, name).T, strict=True):
             columns[f"{scenario} {header(name)}"] = values

@@ -9,7 +9,7 @@ import pandas as pd
 
 from ...sites.columns import Column
 from ...sites.conditions import Floats
-from ...sites.errors import InputError, UsageError
+from ...sites.errors import InputError, UsageError, as_typed
 from ...sites.tables import Source, Table, read_table
 from .recipes import Design
 from .task import Form, Task
@@ -53,7 +53,7 @@ def _refuse_absent(table: Table, column: Column) -> None:
         header = column.header(table.unit_system)
         raise InputError(
             f"The table has no {column.name} column ({column.help}). Add one headed {header}, "
-            f"or name yours with --column 'Your header={header}'."
+            f"or name yours with --column {as_typed(f'Your header={header}')}."
         )
 
 
