@@ -24,7 +24,7 @@ pytestmark = [
 BRIDGES = Path(__file__).parents[2] / "examples" / "bridges.csv"
 SCRIPT = "<script>alert(1)</script>"
 HEADER = "bridge_id,pier_id,width_ft,velocity_fps,depth_ft\n"
-PATIENCE = 120_000  # ms: the first run on a machine compiles the kernels
+PATIENCE = 60_000  # ms: the first run on a machine compiles the kernels
 
 
 @pytest.fixture(scope="module")
