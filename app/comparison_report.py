@@ -5,7 +5,7 @@ from pathlib import Path
 import pandas as pd
 
 from ..engine.plots.style import data_uri
-from ..engine.spreadsheets import write_csv
+from ..engine.results.spreadsheets import write_csv
 from ..engine.workbench.comparison import Comparison
 from ..engine.workbench.figures import draw
 from ..engine.workbench.ranking import rank_table

@@ -10,7 +10,7 @@ from ..engine.decisions.measures import INVESTIGATIONS
 from ..engine.decisions.plan import plan_table, risk_statement
 from ..engine.decisions.status import STATUSES, UNKNOWN_FOUNDATION, urgency
 from ..engine.plots.wording import count
-from ..engine.writing import BRIDGES, PIERS, PLAN
+from ..engine.results.writing import BRIDGES, PIERS, PLAN
 from .terminal import print_table, say
 
 _ACTIONS_SHOWN = 10

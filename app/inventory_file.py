@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from ..engine.files import Inputs, output_file
-from ..engine.spreadsheets import write_csv
+from ..engine.results.files import Inputs, output_file
+from ..engine.results.spreadsheets import write_csv
 from ..sites.errors import UsageError
 from ..sites.inventory import INVENTORY_COLUMNS
 from ..sites.units import SYSTEMS

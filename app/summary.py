@@ -9,8 +9,8 @@ import xarray as xr
 
 from ..engine.decisions.status import UNKNOWN_FOUNDATION
 from ..engine.plots.wording import count
-from ..engine.ranking import rejected_table
-from ..engine.writing import PIERS, REJECTED
+from ..engine.results.ranking import rejected_table
+from ..engine.results.writing import PIERS, REJECTED
 from .decision_summary import decision_figures, print_decisions
 from .terminal import print_table, say
 

@@ -66,8 +66,8 @@ def _print_rows(rows: "pd.DataFrame", confidence: float) -> None:
 
 
 def run_table(args: argparse.Namespace) -> int:
-    from ..engine.files import output_folder
-    from ..engine.spreadsheets import write_csv
+    from ..engine.results.files import output_folder
+    from ..engine.results.spreadsheets import write_csv
     from ..engine.workbench.prediction import predict_table
     from ..engine.workbench.stored import load_model
     from ..sites.units import display_unit, round_si

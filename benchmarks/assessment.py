@@ -11,7 +11,7 @@ from inventories import inventory
 from reference import conditions
 
 from scourcast.engine import assess, load_model, open_results, pier_table
-from scourcast.engine.writing import write_results
+from scourcast.engine.results.writing import write_results
 from scourcast.sites import read_inventory
 
 SMALL = 20  # records, as in the Knik River example

@@ -10,7 +10,7 @@ from inventories import inventory
 from reference import conditions
 
 from scourcast.engine import load_model
-from scourcast.engine.explain import explain_pier
+from scourcast.engine.explanations.pier import explain_pier
 
 
 def jobs(bench: Bench) -> Iterator[Job]:

@@ -10,9 +10,9 @@ _HOMES = {
     "forecast": "forecasting",
     "plan_table": "decisions.plan",
     "load_model": "models.pier",
-    "open_results": "dataset",
-    "pier_table": "ranking",
-    "rejected_table": "ranking",
+    "open_results": "results.dataset",
+    "pier_table": "results.ranking",
+    "rejected_table": "results.ranking",
 }
 __all__ = list(_HOMES)
 

@@ -19,12 +19,12 @@ from ..sites.inventory import read_inventory
 from ..sites.rejection import sort_rows
 from ..sites.tables import Table
 from .block import Job, Results
-from .dataset import build_dataset, rejected_arrays, run_attributes
 from .decisions.plan import plan_arrays
 from .decisions.settings import read_decisions, report_unmatched
 from .models.pier import PierModel, load_model
+from .results.dataset import build_dataset, rejected_arrays, run_attributes
+from .results.variables import VARIABLES
 from .scheduling import block_size, cluster, run_blocks, split
-from .variables import VARIABLES
 
 Progress = Callable[[int, int], None]
 

@@ -23,7 +23,7 @@ from .decisions.status import UNKNOWN_FOUNDATION
 from .envelopes import envelopes, keep_holes
 from .equations import equation_scour
 from .models.pier import PierModel
-from .variables import PASSED_ON
+from .results.variables import PASSED_ON
 
 Results = dict[str, NDArray[Any]]
 

@@ -14,9 +14,9 @@ from ..sites.nbi import SCOUR_CRITICAL, owner_codes, qualified_numbers, read_nbi
 from ..sites.tables import Source
 from ..sites.template import template
 from .assumptions import Assumptions, load_assumptions
-from .files import Inputs, output_folder
 from .hyrisk import hyrisk
-from .spreadsheets import write_csv
+from .results.files import Inputs, output_folder
+from .results.spreadsheets import write_csv
 
 FORMAT_VERSION = 1
 TOP_BRIDGES = 25

@@ -18,12 +18,12 @@ from ..sites.rejection import sort_rows
 from ..sites.tables import Table
 from .assessment import Progress, conclude, make_job, nothing_usable, place, split_results, with_positions
 from .block import Job, Results
-from .dataset import ZARR, build_dataset, open_results, rejected_arrays, run_attributes
-from .ranking import pier_columns, ranks, rejected_table, urgency_keys, urgency_order
 from .regrouping import Regrouper, even_parts
+from .results.dataset import ZARR, build_dataset, open_results, rejected_arrays, run_attributes
+from .results.ranking import pier_columns, ranks, rejected_table, urgency_keys, urgency_order
+from .results.spreadsheets import write_csv
+from .results.writing import PIERS, REJECTED, ZARR_CHUNK, write_decisions, write_zarr
 from .scheduling import block_numbers, block_size, cluster, run_blocks
-from .spreadsheets import write_csv
-from .writing import PIERS, REJECTED, ZARR_CHUNK, write_decisions, write_zarr
 
 Batches = Callable[[], Iterator[Table]]
 

@@ -45,7 +45,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def _assess_into(folder: Path, args: argparse.Namespace, options: dict[str, Any]) -> Any:
     from ...engine.assessment import assess
-    from ...engine.writing import write_results
+    from ...engine.results.writing import write_results
     from ...sites.bundled import knik_river
     from ...sites.inventory import read_inventory
 
@@ -73,8 +73,8 @@ def _stream_into(folder: Path, args: argparse.Namespace, options: dict[str, Any]
 
 
 def run(args: argparse.Namespace) -> int:
-    from ...engine.dataset import open_results
-    from ...engine.files import output_folder
+    from ...engine.results.dataset import open_results
+    from ...engine.results.files import output_folder
     from ..summary import print_summary, summary
 
     if args.format == "zarr":

@@ -45,7 +45,7 @@ def _inventory(args: argparse.Namespace) -> Any:
 
 
 def _print_pier(pier: dict[str, Any]) -> None:
-    from ...engine.explain import PLAYERS
+    from ...engine.explanations.pier import PLAYERS
     from ...engine.plots.wording import bound_name, label, quantity
 
     unit = pier["unit"]
@@ -78,9 +78,9 @@ def _print_pier(pier: dict[str, Any]) -> None:
 
 def _explain_pier(args: argparse.Namespace, model: Any, typed: dict[str, str]) -> dict[str, Any]:
     from ...engine.assessment import assess
-    from ...engine.explain_record import find_cell, record_explanation
-    from ...engine.files import output_folder
+    from ...engine.explanations.record import find_cell, record_explanation
     from ...engine.plots.piers import waterfall
+    from ...engine.results.files import output_folder
 
     inventory = pier_inventory(typed, args.units) if typed else _inventory(args)
     results = assess(
@@ -113,10 +113,10 @@ def _print_model(figures: dict[str, Any]) -> None:
 
 
 def _explain_model(args: argparse.Namespace, model: Any) -> dict[str, Any]:
-    from ...engine.explain_model import explain_model
-    from ...engine.files import output_folder
+    from ...engine.explanations.model import explain_model
     from ...engine.models.pier.measurements import left_out_note
     from ...engine.plots import importance, style
+    from ...engine.results.files import output_folder
     from ...sites.gaps import prepare
 
     conditions, system = None, args.units or "si"

@@ -115,9 +115,9 @@ def _figures(found: Any) -> dict[str, Any]:
 
 
 def run(args: argparse.Namespace) -> int:
-    from ...engine.files import output_folder
     from ...engine.forecasting import forecast
-    from ...engine.spreadsheets import write_csv
+    from ...engine.results.files import output_folder
+    from ...engine.results.spreadsheets import write_csv
     from ...sites.hydrograph import HYDROGRAPH_COLUMNS, read_hydrograph
     from ...sites.inventory import INVENTORY_COLUMNS, read_inventory
     from ...sites.tables import renames_for

@@ -77,7 +77,7 @@ def run(args: argparse.Namespace) -> int:
         raise UsageError("-o goes with a TABLE. For one pier, use --json.")
     inventory = pier_inventory(typed, args.units)
     from ...engine.assessment import assess
-    from ...engine.records import record_figures
+    from ...engine.results.records import record_figures
 
     results = assess(inventory, args.method, model=args.model, confidence=args.confidence)
     (print_json if args.json else _print_pier)(record_figures(results, 0, args.units))

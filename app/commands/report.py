@@ -13,8 +13,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from ...engine.dataset import open_results, stored_results
-    from ...engine.files import output_folder
+    from ...engine.results.dataset import open_results, stored_results
+    from ...engine.results.files import output_folder
     from ..report import write_report
 
     results = open_results(args.folder).load()

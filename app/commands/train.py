@@ -67,7 +67,7 @@ def run(args: argparse.Namespace) -> int:
     if args.only and args.task != "pier":
         raise UsageError("--only goes with the pier task.")
     require_extra("train", "optuna", "skops", "xgboost")
-    from ...engine.files import output_folder
+    from ...engine.results.files import output_folder
     from ...engine.workbench.comparison import compare, entrants
     from ...engine.workbench.samples import gather, read_task_table
     from ...engine.workbench.tasks import load_task

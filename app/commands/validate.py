@@ -87,7 +87,7 @@ def _write(folder: Path, scored: Any, unit: Any, figures: dict[str, Any]) -> Non
     from ...engine.models.pier.validation import prediction_table
     from ...engine.plots.style import save
     from ...engine.plots.validation import validation_figures
-    from ...engine.spreadsheets import write_csv
+    from ...engine.results.spreadsheets import write_csv
 
     (folder / "validation.json").write_text(json.dumps(plain(figures), indent=2), encoding="utf-8")
     write_csv(prediction_table(scored, unit.factor, unit.suffix), folder / "predictions.csv")
@@ -175,8 +175,8 @@ def _print(figures: dict[str, Any]) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from ...engine.files import output_folder
     from ...engine.models.pier.validation import summary
+    from ...engine.results.files import output_folder
     from ...sites.units import display_unit
 
     writing = (

@@ -7,9 +7,9 @@ import xarray as xr
 
 from ...engine.decisions.bridges import ABUTMENTS, bridge_table
 from ...engine.decisions.plan import plan_table, risk_statement
-from ...engine.digest import positions, record_table
-from ...engine.ranking import pier_table, rejected_table
-from ...engine.variables import VARIABLES
+from ...engine.results.digest import positions, record_table
+from ...engine.results.ranking import pier_table, rejected_table
+from ...engine.results.variables import VARIABLES
 from .geojson import write_geojson
 from .page import about, report_html
 from .workbook import write_workbook

@@ -11,7 +11,6 @@ import pandas as pd
 import xarray as xr
 from markupsafe import Markup
 
-from ...engine import digest
 from ...engine.decisions.bridges import ABUTMENTS, bridge_table
 from ...engine.decisions.plan import risk_statement
 from ...engine.models.pier import PierModel, load_model
@@ -20,8 +19,9 @@ from ...engine.plots.elevation import elevation
 from ...engine.plots.maps import pier_map
 from ...engine.plots.piers import member_spread, why
 from ...engine.plots.wording import bound_name, label
-from ...engine.ranking import rejected_table, urgency_keys, urgency_order
-from ...engine.records import record_figures
+from ...engine.results import digest
+from ...engine.results.ranking import rejected_table, urgency_keys, urgency_order
+from ...engine.results.records import record_figures
 from ...sites.errors import InputError
 from ..pages import render
 

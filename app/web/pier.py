@@ -7,11 +7,11 @@ import xarray as xr
 from pydantic import Field, StrictFloat, create_model
 
 from ...engine.assessment import assess
-from ...engine.digest import beyond_data, explained
 from ...engine.models.pier import load_model
 from ...engine.plots.piers import member_spread, pier_scenarios, waterfall
 from ...engine.plots.wording import bound_name, figure
-from ...engine.records import record_figures
+from ...engine.results.digest import beyond_data, explained
+from ...engine.results.records import record_figures
 from ...sites.inventory import INVENTORY_COLUMNS
 from ...sites.units import SYSTEMS, display_unit
 from ..one_pier import INPUTS, pier_inventory

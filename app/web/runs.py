@@ -15,8 +15,8 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from ...engine.assessment import assess
-from ...engine.ranking import rejected_table
-from ...engine.writing import write_results
+from ...engine.results.ranking import rejected_table
+from ...engine.results.writing import write_results
 from ...sites.errors import InputError
 from ...sites.inventory import read_inventory
 from ..report import write_report

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import xarray as xr
 
-from ..digest import name_of, shown, unit_of
+from ..results.digest import name_of, shown, unit_of
 from . import svg
 from .palette import BLUE, GREY, INK, ORANGE, PURPLE, SKY
 from .svg import Chart, Scale

@@ -9,8 +9,8 @@ import xarray as xr
 from ...sites.errors import InputError
 from ...sites.units import find_unit
 from ..decisions.status import STATUSES
-from ..digest import name_of, positions
-from ..ranking import urgency_keys, urgency_order
+from ..results.digest import name_of, positions
+from ..results.ranking import urgency_keys, urgency_order
 from . import svg
 from .palette import GREEN, GREY, INK, ORANGE, PURPLE, RED, SKY
 from .svg import Chart, Scale

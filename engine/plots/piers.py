@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
-from ..digest import applying, explained, governing_cell, labels, shown
-from ..explain import PLAYERS
+from ..explanations.pier import PLAYERS
 from ..models.pier import PierModel, load_model
+from ..results.digest import applying, explained, governing_cell, labels, shown
 from . import svg
 from .palette import BLUE, GREY, INK, ORANGE, RED, SKY
 from .results import scour_axis, scour_keys, scour_marks

@@ -8,8 +8,8 @@ import xarray as xr
 from ...sites.errors import InputError
 from ..decisions.plan import budget_curve, plan_table
 from ..decisions.risk import IN_DOLLARS
-from ..digest import by_scenario, labels, name_of, shown, unit_of
-from ..ranking import urgency_keys, urgency_order
+from ..results.digest import by_scenario, labels, name_of, shown, unit_of
+from ..results.ranking import urgency_keys, urgency_order
 from . import svg
 from .palette import BLUE, GREY, INK, ORANGE, SKY
 from .svg import Chart, Key, Scale

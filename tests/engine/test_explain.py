@@ -6,8 +6,8 @@ import pandas as pd
 import pytest
 
 from scourcast.engine import assess, load_model
-from scourcast.engine.explain import explain_pier, typical_pier
-from scourcast.engine.explain_model import explain_model, kernel_shap
+from scourcast.engine.explanations.model import explain_model, kernel_shap
+from scourcast.engine.explanations.pier import explain_pier, typical_pier
 from scourcast.sites import knik_river, read_inventory
 from scourcast.sites.gaps import prepare
 

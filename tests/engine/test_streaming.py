@@ -2,7 +2,7 @@ import pytest
 import xarray as xr
 
 from scourcast.engine import assess, open_results, streaming
-from scourcast.engine.writing import write_results
+from scourcast.engine.results.writing import write_results
 from scourcast.sites.errors import InputError
 
 

@@ -8,10 +8,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from scourcast.engine import assess, digest
+from scourcast.engine import assess
 from scourcast.engine.plots import piers, results
 from scourcast.engine.plots.elevation import elevation
 from scourcast.engine.plots.maps import pier_map
+from scourcast.engine.results import digest
 from scourcast.sites.errors import InputError
 
 EXAMPLES = Path(__file__).parents[3] / "examples"

@@ -132,7 +132,7 @@ def test_every_knik_pier_is_bounded():
 
 def test_loading_needs_no_training_library():
     code = (
-        "import sys; from scourcast.engine.explain import explain_pier, typical_pier;"
+        "import sys; from scourcast.engine.explanations.pier import explain_pier, typical_pier;"
         "from scourcast.engine import load_model; model = load_model(); explain_pier(model, typical_pier(model));"
         "sys.exit(bool({'sklearn', 'xgboost', 'shap', 'scipy.stats'} & set(sys.modules)))"
     )

@@ -5,13 +5,13 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
-from ..sites.errors import InputError, UsageError
-from ..sites.units import display_unit
-from .digest import applying, beyond_data, explained, labels, name_of
-from .explain import typical_pier
-from .models.pier import PierModel
-from .records import record_figures
-from .variables import VARIABLES
+from ...sites.errors import InputError, UsageError
+from ...sites.units import display_unit
+from ..models.pier import PierModel
+from ..results.digest import applying, beyond_data, explained, labels, name_of
+from ..results.records import record_figures
+from ..results.variables import VARIABLES
+from .pier import typical_pier
 
 _NAMES_SHOWN = 8
 

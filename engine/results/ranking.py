@@ -8,9 +8,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import xarray as xr
 
-from ..sites.grouping import Groups
-from ..sites.units import display_unit, round_si
-from .decisions.status import listed, urgency
+from ...sites.grouping import Groups
+from ...sites.units import display_unit, round_si
+from ..decisions.status import listed, urgency
 from .variables import VARIABLES
 
 # Sort keys, the first deciding. Names break ties, so that the order of the rows does not.

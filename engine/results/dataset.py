@@ -10,15 +10,15 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from ..sites.errors import InputError, require_extra
-from ..sites.gaps import ASSUMABLE
-from ..sites.tables import Table
-from ..sites.units import UNITS
-from .block import Job, Results
-from .decisions.measures import ACTIONS
-from .decisions.status import NEEDS
-from .equations import EQUATIONS
-from .models.pier import MEMBERS
+from ...sites.errors import InputError, require_extra
+from ...sites.gaps import ASSUMABLE
+from ...sites.tables import Table
+from ...sites.units import UNITS
+from ..block import Job, Results
+from ..decisions.measures import ACTIONS
+from ..decisions.status import NEEDS
+from ..equations import EQUATIONS
+from ..models.pier import MEMBERS
 from .variables import VARIABLES, Variable
 
 FORMAT_VERSION = 1

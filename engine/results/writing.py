@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
+from ..decisions.bridges import bridge_table
+from ..decisions.plan import plan_table
 from .dataset import NETCDF, ZARR
-from .decisions.bridges import bridge_table
-from .decisions.plan import plan_table
 from .ranking import pier_columns, rejected_table, urgency_keys, urgency_order
 from .spreadsheets import write_csv
 

@@ -13,11 +13,11 @@ from typing import Any
 
 import numpy as np
 
-from ..physics.duration import baseline_duration
-from ..physics.shapes import ROUND
-from ..physics.threshold import shields_velocity
-from ..sites.conditions import Conditions, Floats
-from .models.pier import PierModel
+from ...physics.duration import baseline_duration
+from ...physics.shapes import ROUND
+from ...physics.threshold import shields_velocity
+from ...sites.conditions import Conditions, Floats
+from ..models.pier import PierModel
 
 PLAYERS = {
     "width": ("Pier width", ("width",)),

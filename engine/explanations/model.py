@@ -6,17 +6,17 @@ from typing import Any
 import numpy as np
 import shap
 
-from ..sites.conditions import Conditions, Floats
-from ..sites.errors import InputError
-from ..sites.units import display_unit
-from .explain import PLAYERS, game, players
-from .models.metrics import correlation
-from .models.pier import PierModel, published
-from .models.pier.field import FEATURES, features
-from .models.pier.measurements import bundled_measurements
-from .models.scorer.members import Trees
-from .plots.wording import label
-from .variables import VARIABLES
+from ...sites.conditions import Conditions, Floats
+from ...sites.errors import InputError
+from ...sites.units import display_unit
+from ..models.metrics import correlation
+from ..models.pier import PierModel, published
+from ..models.pier.field import FEATURES, features
+from ..models.pier.measurements import bundled_measurements
+from ..models.scorer.members import Trees
+from ..plots.wording import label
+from ..results.variables import VARIABLES
+from .pier import PLAYERS, game, players
 
 MOST_RECORDS = 500  # a larger table is sampled
 # The input that a plot shows for a player of several.

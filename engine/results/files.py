@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
 
-from ..sites.errors import InputError
+from ...sites.errors import InputError
 
 Inputs = Iterable[Path | str | None]
 

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from ..physics.shapes import NOSES
-from ..sites.conditions import BEDS, DEBRIS, PIER_TYPES
+from ...physics.shapes import NOSES
+from ...sites.conditions import BEDS, DEBRIS, PIER_TYPES
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from typing import Any
 
 import xarray as xr
 
-from ..sites.units import display_unit
+from ...sites.units import display_unit
 from .variables import VARIABLES
 
 _INPUTS = (

@@ -8,7 +8,7 @@ import pytest
 
 from scourcast.engine import bridge_table, open_results, pier_table, plan_table, rejected_table
 
-SAMPLE = Path(__file__).with_name("results-version-1.zip")
+SAMPLE = Path(__file__).with_name("version-1.zip")
 TABLES = {"piers": pier_table, "bridges": bridge_table, "plan": plan_table, "rejected": rejected_table}
 
 

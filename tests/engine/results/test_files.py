@@ -3,8 +3,8 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from scourcast.engine.files import output_file, output_folder
-from scourcast.engine.spreadsheets import write_csv
+from scourcast.engine.results.files import output_file, output_folder
+from scourcast.engine.results.spreadsheets import write_csv
 from scourcast.sites.errors import InputError
 
 

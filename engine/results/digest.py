@@ -8,18 +8,18 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from ..sites.conditions import Conditions, Floats
-from ..sites.errors import InputError
-from ..sites.grouping import group_argmax, group_max
-from ..sites.units import UNITS, Unit, display_unit
-from .assumptions import load_assumptions
-from .decisions.bridges import pier_bridges
-from .decisions.measures import MEASURES
-from .decisions.plan import plan_table
-from .decisions.status import CRITICAL, STATUSES, listed
-from .explain import explain_pier
-from .models.pier import PierModel
-from .plots.wording import pier_name
+from ...sites.conditions import Conditions, Floats
+from ...sites.errors import InputError
+from ...sites.grouping import group_argmax, group_max
+from ...sites.units import UNITS, Unit, display_unit
+from ..assumptions import load_assumptions
+from ..decisions.bridges import pier_bridges
+from ..decisions.measures import MEASURES
+from ..decisions.plan import plan_table
+from ..decisions.status import CRITICAL, STATUSES, listed
+from ..explanations.pier import explain_pier
+from ..models.pier import PierModel
+from ..plots.wording import pier_name
 from .ranking import pier_columns
 from .variables import VARIABLES
 
