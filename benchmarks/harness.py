@@ -80,7 +80,9 @@ def seconds(call: Callable[[], Any], patience: float = PATIENCE) -> float:
 
 
 def duration(value: float) -> str:
-    unit, factor = next((u for u in (("s", 1), ("ms", 1e-3), ("µs", 1e-6)) if value >= u[1]), ("ns", 1e-9))
+    unit, factor = next(
+        (u for u in (("s", 1), ("ms", 1e-3), ("µs", 1e-6)) if abs(value) >= u[1]), ("ns", 1e-9)
+    )
     return f"{figure(value / factor)} {unit}"
 
 

@@ -25,6 +25,7 @@ from llvmlite.binding import get_host_cpu_name
 
 SOURCES = {path.stem: path.read_text(encoding="utf-8") for path in sorted(Path(__file__).parent.glob("*.py"))}
 PARTS = [name for name, source in SOURCES.items() if re.search(r"\ndef (tables|jobs)\(", source)]
+PARTS.sort(key=lambda name: (name != "scoring", name != "pipeline"))  # the headline figures first
 
 
 def _print_part(name: str, kind: str, bench: Bench) -> bool:
