@@ -12,7 +12,7 @@ from ..scenarios.definitions import Scenario
 from ..scenarios.design_floods import DESIGN_FLOODS
 from ..scenarios.stress import FileValues, expand, stress
 from ..sites.gaps import ASSUMABLE, fill_gaps
-from ..sites.grouping import bridge_numbers, group_max, group_min, labels, number_groups, pier_numbers
+from ..sites.grouping import bridge_numbers, close_gaps, group_max, group_min, labels, pier_numbers
 from ..sites.rejection import numbers
 from ..sites.risk_columns import spread_over_piers
 from .decisions.margins import design_floods
@@ -60,7 +60,7 @@ def survey(job: Job, block: pd.DataFrame) -> tuple[Site, Results]:
     }
     spread = spread_over_piers(block, pier) if job.decisions else {}
     if not usable.all():
-        block, bridge, pier = block[usable], number_groups(bridge[usable]), number_groups(pier[usable])
+        block, bridge, pier = block[usable], close_gaps(bridge[usable]), close_gaps(pier[usable])
         spread = {name: values[usable] for name, values in spread.items()}
     base, assumed = fill_gaps(block, bridge, job.model.method)
     quantiles = job.decisions.quantiles if job.decisions else {}
@@ -114,7 +114,7 @@ def assess_block(job: Job, block: pd.DataFrame) -> Results:
         names = [scenario.name for scenario in job.all_scenarios]
         piers = decide(site, job.decisions, flood, cells, derived, piers, names)
     else:
-        piers["status"] = np.full(len(governing), UNKNOWN_FOUNDATION, object)
+        piers["status"] = np.array([UNKNOWN_FOUNDATION], object).repeat(len(governing))
     return {
         "position": records["position"].to_numpy(),
         "pier_index": pier,

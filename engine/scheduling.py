@@ -1,5 +1,6 @@
 """Cutting an inventory into blocks of whole bridges, and running them with dask, on threads or a cluster."""
 
+import math
 import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -19,21 +20,27 @@ from .block import Job, Results, assess_block
 
 Collect = Callable[[Results], None]
 
-BLOCK_CELLS = 50_000  # records x scenarios: enough to hide Python's share, few enough to stay in cache
+# Records x scenarios. Python's share of a block holds the GIL, and only a large block hides it from other threads.
+# A cluster's blocks cross the network, and should reach all its workers.
+LOCAL_BLOCK, REMOTE_BLOCK, SMALLEST_BLOCK = 130_000, 50_000, 10_000
 CONNECT_SECONDS = 5
 NO_WORKER_SECONDS = 30
 
 
-def block_size(job: Job, asked: int | None) -> int:
+def block_size(job: Job, records: int, workers: int | None, client: Any, asked: int | None) -> int:
+    """Unless a size is `asked` for, the one that gives each thread as many blocks as the others."""
+    if workers is not None and workers < 1:
+        raise UsageError("workers must be 1 or more.")
     if asked is not None and asked < 1:
         raise UsageError("chunk_size must be 1 or more.")
-    return asked or BLOCK_CELLS // len(job.scenarios)
+    workers, cells = workers or CPU_COUNT, records * len(job.scenarios)
+    share = cells / (workers * max(cells // (workers * LOCAL_BLOCK), 1)) if client is None else REMOTE_BLOCK
+    return asked or math.ceil(max(share, SMALLEST_BLOCK) / len(job.scenarios))
 
 
 def block_numbers(bridge: Groups, size: int) -> Groups:
-    """The block of each bridge: consecutive bridges, up to about `size` records, in blocks of even size."""
+    """The block of each bridge: consecutive bridges, of about `size` records in all."""
     records = np.bincount(bridge)
-    size = -(-len(bridge) // -(-len(bridge) // size))
     return (np.cumsum(records) - records) // size
 
 
@@ -57,7 +64,7 @@ def _on_threads(job: Job, blocks: Iterator[pd.DataFrame], collect: Collect, work
 
     shared = dask.delayed(job, traverse=False, pure=False)
     with ThreadPoolExecutor(workers) as pool:  # our own pool, so that no task outlives an interrupted run
-        while window := list(islice(blocks, max(16, 4 * workers))):  # bounds the results waiting in memory
+        while window := list(islice(blocks, max(12, 4 * workers))):  # bounds the results waiting in memory
             done = None
             for block in window:
                 done = dask.delayed(collect_after, pure=False)(done, _task(shared, block))
@@ -127,8 +134,6 @@ def run_blocks(
     job: Job, blocks: Iterable[pd.DataFrame], collect: Collect, workers: int | None, client: Any
 ) -> None:
     """Assess each block that has a usable record, and pass the results to `collect`, one at a time, in order."""
-    if workers is not None and workers < 1:
-        raise UsageError("workers must be 1 or more.")
     useful = (block for block in blocks if block["position"].to_numpy().max() >= 0)
     if client is None:
         _on_threads(job, useful, collect, workers or CPU_COUNT)

@@ -68,8 +68,8 @@ def _bridge_keys(records: pd.DataFrame) -> Any:
     )
 
 
-def _survey(batches: Batches, job: Job, size: int, path: Path) -> tuple[Groups, int, _Store]:
-    """First reading: each row's block, the number of usable rows, and a store that holds the rejected ones."""
+def _survey(batches: Batches, job: Job, path: Path) -> tuple[Groups, int, _Store]:
+    """First reading: each row's bridge, the number of usable rows, and a store that holds the rejected ones."""
     keys, usable, store, faults = [], 0, None, None
     for batch in batches():
         store = store or _Store(path, job, run_attributes(job, batch))
@@ -80,8 +80,7 @@ def _survey(batches: Batches, job: Job, size: int, path: Path) -> tuple[Groups, 
         usable += int(mask.sum())
     if store is None or usable == 0:
         raise nothing_usable(faults)
-    bridge = number_groups(np.concatenate(keys))
-    return block_numbers(bridge, size)[bridge], usable, store
+    return number_groups(np.concatenate(keys)), usable, store
 
 
 def _blocks(batches: Batches, block_of_row: Groups, scratch: Path) -> Iterator[pd.DataFrame]:
@@ -137,7 +136,10 @@ def stream(
     )
     with cluster(scheduler) as client, tempfile.TemporaryDirectory(dir=folder) as name:
         scratch = Path(name)
-        block_of_row, size, store = _survey(batches, job, block_size(job, chunk_size), folder / ZARR)
+        bridge, size, store = _survey(batches, job, folder / ZARR)
+        block_of_row = block_numbers(bridge, block_size(job, len(bridge), workers, client, chunk_size))[
+            bridge
+        ]
         regrouper: Regrouper[tuple[Groups, Results]] = Regrouper(
             even_parts(size, ZARR_CHUNK), scratch / "records"
         )

@@ -21,6 +21,11 @@ def number_groups(keys: Any, alone: Any = False) -> Groups:
     return codes.astype(np.int64, copy=False)
 
 
+def close_gaps(group: Groups) -> Groups:
+    """Number from 0 again, in the same order, after some groups have lost all their rows."""
+    return (np.cumsum(np.bincount(group) > 0) - 1)[group]
+
+
 def bridge_numbers(records: pd.DataFrame) -> Groups:
     if "bridge_id" not in records:
         return np.arange(len(records))

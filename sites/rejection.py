@@ -2,6 +2,8 @@
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from .conditions import Floats
@@ -32,12 +34,16 @@ def _faults(records: pd.DataFrame, method: str, sound: NDArray[np.bool_]) -> lis
         blank = dict.fromkeys(blank, blank["width"] & blank["velocity"] & blank["depth"])
     faults = [(name, rows, f"{name} is missing") for name, rows in blank.items()]
     no_extent = np.isnan(numbers(records, "length")) & np.isnan(numbers(records, "width_normal"))
-    skewed = np.abs(numbers(records, "attack_angle")) % 180 > 0
+    angle = np.abs(numbers(records, "attack_angle"))
+    skewed = (angle > 0) & (angle != 180)
     faults.append(("length", skewed & no_extent, "a skewed pier needs its length or its width_normal"))
     faults.append(("d84", numbers(records, "d84") < numbers(records, "d50"), "d84 is finer than d50"))
-    for name in records.columns.intersection(["bridge_id", "pier_id"]):
-        too_long = (records[name].str.len() > LONGEST_NAME).to_numpy()
-        faults.append((name, too_long, f"longer than the limit of {LONGEST_NAME} characters"))
+    for name in (name for name in ("bridge_id", "pier_id") if name in records):
+        if (
+            pc.max(pc.binary_length(pa.array(records[name]))).as_py() or 0
+        ) > LONGEST_NAME:  # bytes count fast
+            too_long = (records[name].str.len() > LONGEST_NAME).to_numpy()
+            faults.append((name, too_long, f"longer than the limit of {LONGEST_NAME} characters"))
     return faults
 
 
@@ -47,7 +53,7 @@ def sort_rows(inventory: Table, method: str) -> tuple[NDArray[np.bool_], pd.Data
         raise UsageError(f"Unknown method {method!r}: use 'field' or 'published'.")
     records, problems, headers = inventory.records, inventory.problems, inventory.headers
     source_row = records["source_row"].to_numpy()
-    sound = ~np.isin(source_row, problems["source_row"])
+    sound = ~np.isin(source_row, problems["source_row"].to_numpy())
     usable, found = sound.copy(), [problems]
     for name, rows, reason in _faults(records, method, sound):
         at = source_row[rows & sound]  # an unreadable cell is blank too, and has its own reason already

@@ -7,11 +7,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from ....physics.compiled import kernel
 from ....sites.conditions import Conditions, Floats
 from ...equations import hec18_scour
 from ..scorer import Ensemble
 from . import field, published
 from .distribution import DEFAULT_CONFIDENCE, Scatter, excess
+
+Flags = NDArray[np.bool_]
 
 MEMBERS = ("gradient_boosting", "adaboost", "xgboost", "gaussian_process", "kernel_ridge")
 # Past the largest of these in the records, the field method's 95% bound is at least HEC-18.
@@ -25,7 +28,7 @@ class Prediction:
     members: Floats  # (rows, MEMBERS)
     scour: Floats
     upper: Floats
-    in_domain: NDArray[np.bool_]
+    in_domain: Flags
     spread: Floats  # the scale of the scatter above the estimate; 0 where dry
     floor: Floats  # the least that the 95% bound may be: HEC-18 beyond the records, else 0
     scatter: Scatter
@@ -47,6 +50,13 @@ def _bound(scour: Floats, spread: Floats, floor: Floats, scatter: Scatter, confi
     return np.maximum(scour + reach * spread, reach / scatter.at(DEFAULT_CONFIDENCE) * floor)
 
 
+@kernel
+def _mark_range(values: Floats, low: float, high: float, guarded: bool, inside: Flags, beyond: Flags) -> None:
+    for i in range(len(values)):
+        inside[i] &= (values[i] >= low) & (values[i] <= high)
+        beyond[i] |= guarded & (values[i] > high)
+
+
 @dataclass(frozen=True, eq=False)
 class PierModel:
     method: str
@@ -65,11 +75,7 @@ class PierModel:
         floor = np.zeros(conditions.size)
         inside, beyond = np.ones(conditions.size, bool), np.zeros(conditions.size, bool)
         for name, (low, high) in self.ranges.items():
-            values = getattr(conditions, name)
-            above = values > high
-            inside &= (values >= low) & ~above
-            if name in GUARDED:
-                beyond |= above
+            _mark_range(getattr(conditions, name), low, high, name in GUARDED, inside, beyond)
         if self.method == "field":
             members, scour, table = field.estimate(self.ensemble, conditions, self.parameters[0])
             spread = field.spread(table, scour, self.parameters[1:])
