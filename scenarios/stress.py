@@ -99,9 +99,10 @@ def stress(
     velocity, depth = changed["velocity"], changed["depth"]
     threshold, ratio = flood_threshold(base, depth)
     if whole_file is None:
+        # Before the limit, or a faster baseline would have less room to grow and so scour less.
+        duration = flood_duration(base, velocity, depth, threshold, ratio)
         fastest = np.maximum(froude(base.velocity, base.depth), 1.0) * np.sqrt(G * depth)
         np.clip(velocity, base.velocity, np.fmax(fastest, base.velocity), out=velocity)
-        duration = flood_duration(base, velocity, depth, threshold, ratio)
     else:
         threshold *= khan_ismael_velocity(changed["d50"], changed["sigma_g"])
         threshold /= khan_ismael_velocity(base.d50, base.sigma_g)

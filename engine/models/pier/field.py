@@ -40,6 +40,8 @@ POWER = 1.5  # scour = backbone x score^POWER; the root evens out the scatter wi
 # Debris was moderate on 11% and substantial on 12% of the records that say. Unknown debris counts as that mix.
 UNKNOWN_DEBRIS = 0.175
 _GRADATIONS = (1.3, 12.0)  # a bed is uniform below the first, and few records lie above the second
+_HALF_DEPTH = 5.75 * math.log10(2)  # what halving the depth takes from `log_profile`
+_LOGARITHMS, _GRID = 8, 2.0**24
 _LEAST_SCORE = 0.1
 _MOST_WIDTHS, _MOST_DEPTHS = 3.5, 6.0  # the estimate approaches these multiples and never passes them
 _GROUP, _COHESIVE, _MOST_DEBRIS = PIER_TYPES.index("group"), BEDS.index("cohesive"), len(DEBRIS) - 1
@@ -77,8 +79,10 @@ def _features(c: Conditions, duration_exponent: float, table: Floats, backbone: 
         velocity, depth = max(c.velocity[i], 1e-30), max(c.depth[i], 1e-30)
         width, normal = log(c.width[i]), log(c.width_normal[i])
         speed = log(velocity)
-        # Velocity over critical shear velocity. Depth drops out of it when Vc is estimated, and raises it otherwise.
-        mobility = log(velocity * log_profile(c.d50[i], depth) / c.critical_velocity[i])
+        # About velocity over critical shear velocity. The profile at half the depth grows faster with depth than
+        # an estimated Vc does, even once a stress has doubled the depth, so a deeper flow never lowers this.
+        profile = log_profile(c.d50[i], depth) - _HALF_DEPTH
+        mobility = log(velocity * profile / c.critical_velocity[i])
         grain = log(c.d50[i])
         cylinder = (c.nose[i] == CIRCULAR) & (c.length[i] <= CYLINDER_LENGTH * c.width[i])
         debris = UNKNOWN_DEBRIS if c.debris[i] < 0 else c.debris[i] / _MOST_DEBRIS
@@ -90,6 +94,10 @@ def _features(c: Conditions, duration_exponent: float, table: Floats, backbone: 
         table[at + 9] = 1.0 + (c.nose[i] == SQUARE) - (c.nose[i] == SHARP)
         table[at + 10], table[at + 11] = c.pier_type[i] == _GROUP, c.bed[i] == _COHESIVE
         table[at + 12] = debris
+        for column in range(
+            _LOGARITHMS
+        ):  # a split can lie on a record's own value, so its last bit must not count
+            table[at + column] = np.rint(table[at + column] * _GRID) / _GRID
 
         # No field record has a duration, so a short one is given no credit.
         duration = max(c.duration[i], baseline_duration(velocity, depth, c.critical_velocity[i]))

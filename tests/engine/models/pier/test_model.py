@@ -3,12 +3,14 @@ import subprocess
 import sys
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from scourcast.engine import assess
 from scourcast.engine.equations import hec18_scour
 from scourcast.engine.models.pier import load_model
 from scourcast.sites import knik_river
+from scourcast.sites.bundled import FIELD_FILE
 from scourcast.sites.errors import UsageError
 
 both_methods = pytest.mark.parametrize("method", ["field", "published"])
@@ -34,6 +36,16 @@ def test_a_worse_flood_or_a_wider_pier_never_gives_less(random_piers, as_conditi
     after = as_conditions(random_piers.assign(**{name: random_piers[name] * factor for name in columns}))
     assert before.size == after.size == len(random_piers)
     assert_no_less(*((before, after) if columns == ["critical_velocity_mps"] else (after, before)))
+
+
+@pytest.mark.parametrize("factor", [1.00001, 1.01, 2])
+@pytest.mark.parametrize("column", ["depth_ft", "velocity_fps"])
+def test_a_larger_flow_never_gives_less_at_the_training_records_in_any_scenario(column, factor):
+    """Their values are the ones that lie on the trees' splits."""
+    records = pd.read_csv(FIELD_FILE).drop(columns="bridge_id")
+    before, after = assess(records), assess(records.assign(**{column: records[column] * factor}))
+    assert (after.scour >= before.scour - 1e-9).all()
+    assert (after.scour_upper >= before.scour_upper - 1e-9).all()
 
 
 def test_at_a_clear_water_pier_a_longer_flow_and_a_weaker_bed_each_add_scour(as_conditions):
