@@ -38,6 +38,9 @@ def _in_memory(bench: Bench) -> str:
         run()
         one, two = (seconds(partial(run, workers=workers), 2) for workers in (1, 2))
         lines.append([name, duration(one), ratio(stock, one), duration(two), ratio(one, two)])
+    large = partial(assess, read_inventory(inventory(10 * records, foundations=False)))
+    one, two = (seconds(partial(large, workers=workers), 5) for workers in (1, 2))
+    lines.append(["`assess` of ten times as many", duration(one), "", duration(two), ratio(one, two)])
     header = ["Run", "One core", "Against stock", "Two cores", "Gain"]
     return markdown(f"{records:,} records in memory, five scenarios", header, lines)
 
