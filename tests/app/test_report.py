@@ -92,10 +92,8 @@ def test_the_first_screen_and_the_sheets_carry_the_tables_figures(planned):
 
     sheets = report_html(planned).split('<details class="sheet"')[1:]
     for sheet, row in zip(map(words, sheets), table.itertuples(), strict=True):
-        assert (
-            f"Total scour {row.total_scour_ft:.1f} ft" in sheet
-            and f"This pier {row.envelope_ft:.2f}" in sheet
-        )
+        assert f"Total scour {row.total_scour_ft:.1f} ft" in sheet
+        assert f"This pier {planned.envelope.values[row.Index] / 0.3048:.2f}" in sheet  # not rounded twice
         assert "Gradation \u03c3g 1.3 assumed" in sheet and " nan" not in sheet
         if row.trigger_by in ("bound", "HEC-18"):
             assert f"Trigger {row.trigger_velocity_fps:.1f} ft/s" in sheet
