@@ -112,8 +112,10 @@ def test_one_pier_typed_by_keyboard_gives_the_command_lines_figures(page, addres
     assert spread.all_text_contents() == [
         f"{value:.1f}" for value in (pier["members"] | pier["equations"]).values()
     ]
-    bounds = page.locator("#pier-result tbody td:nth-child(7)").all_inner_texts()
-    assert bounds == [f"{cell['scour_upper']:.1f}" for cell in pier["scenarios"].values()]
+    # This duration changes the stressed figures alone, so only they show that its answer has arrived.
+    expect(page.locator("#pier-result tbody td:nth-child(7)")).to_have_text(
+        [f"{cell['scour_upper']:.1f}" for cell in pier["scenarios"].values()]
+    )
     expect(page.get_by_role("img", name="What each input adds")).to_contain_text(f"{pier['scour']:.2f}")
 
     page.get_by_label("Metres").check()
