@@ -56,5 +56,16 @@ def add_output_option(parser: argparse.ArgumentParser, default: str | None) -> N
     )
 
 
+def add_inventory_output_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "-o",
+        "--output",
+        metavar="FILE",
+        type=Path,
+        default="inventory.csv",
+        help="a .csv or .xlsx file (default inventory.csv)",
+    )
+
+
 def add_json_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print the figures as JSON")

@@ -161,9 +161,7 @@ def assess(
             progress(done, size)
 
     with cluster(scheduler) as client:
-        blocks = split(
-            records, bridge_numbers(records), block_size(job, len(records), workers, client, chunk_size)
-        )
+        blocks = split(bridge_numbers(records), block_size(job, len(records), workers, client, chunk_size))
         run_blocks(job, (records.iloc[rows] for rows in blocks), collect, workers, client)
     for name in list(piers[0]):
         arrays[name] = np.concatenate([block.pop(name) for block in piers])

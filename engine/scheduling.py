@@ -44,11 +44,11 @@ def block_numbers(bridge: Groups, size: int) -> Groups:
     return (np.cumsum(records) - records) // size
 
 
-def split(records: pd.DataFrame, bridge: Groups, size: int) -> list[slice | Groups]:
+def split(bridge: Groups, size: int) -> list[slice | Groups]:
     """The rows of each block, grouped by bridge."""
     order = None if (np.diff(bridge) >= 0).all() else np.argsort(bridge, kind="stable")
     block = block_numbers(bridge, size)[bridge if order is None else bridge[order]]
-    edges = [0, *(np.flatnonzero(np.diff(block)) + 1), len(records)]
+    edges = [0, *(np.flatnonzero(np.diff(block)) + 1), len(bridge)]
     spans = map(slice, edges, edges[1:])
     return [span if order is None else order[span] for span in spans]
 

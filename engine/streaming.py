@@ -68,19 +68,18 @@ def _bridge_keys(records: pd.DataFrame) -> Any:
     )
 
 
-def _survey(batches: Batches, job: Job, path: Path) -> tuple[Groups, int, _Store]:
-    """First reading: each row's bridge, the number of usable rows, and a store that holds the rejected ones."""
-    keys, usable, store, faults = [], 0, None, None
+def _survey(batches: Batches, store: _Store) -> tuple[Groups, int]:
+    """First reading: each row's bridge, and the number of usable rows. The rejected ones go to `store`."""
+    keys, usable, faults = [], 0, None
     for batch in batches():
-        store = store or _Store(path, job, run_attributes(job, batch))
-        mask, rejected = sort_rows(batch, job.model.method)
+        mask, rejected = sort_rows(batch, "field")
         faults = rejected if faults is None else faults
         store.add("rejected", rejected_arrays(rejected))
         keys.append(_bridge_keys(batch.records))
         usable += int(mask.sum())
-    if store is None or usable == 0:
+    if usable == 0:
         raise nothing_usable(faults)
-    return number_groups(np.concatenate(keys)), usable, store
+    return number_groups(np.concatenate(keys)), usable
 
 
 def _blocks(batches: Batches, block_of_row: Groups, scratch: Path) -> Iterator[pd.DataFrame]:
@@ -131,15 +130,14 @@ def stream(
     """Write envelopes.zarr and the CSV tables into the empty `folder`, by the `field` method."""
     require_extra("cluster", "zarr")
     batches = partial(read_inventory_batches, inventory, _BATCH_ROWS, units=units, rename=rename)
-    job = make_job(
-        "field", next(read_inventory_batches(inventory, 1, units=units, rename=rename)).headers, **settings
-    )
+    head = next(read_inventory_batches(inventory, 1, units=units, rename=rename))
+    job = make_job("field", head.headers, **settings)
+    store = _Store(folder / ZARR, job, run_attributes(job, head))
     with cluster(scheduler) as client, tempfile.TemporaryDirectory(dir=folder) as name:
         scratch = Path(name)
-        bridge, size, store = _survey(batches, job, folder / ZARR)
-        block_of_row = block_numbers(bridge, block_size(job, len(bridge), workers, client, chunk_size))[
-            bridge
-        ]
+        bridge, size = _survey(batches, store)
+        per_block = block_size(job, len(bridge), workers, client, chunk_size)
+        block_of_row = block_numbers(bridge, per_block)[bridge]
         regrouper: Regrouper[tuple[Groups, Results]] = Regrouper(
             even_parts(size, ZARR_CHUNK), scratch / "records"
         )

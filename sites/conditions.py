@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
+Flags = NDArray[np.bool_]
 Codes = NDArray[np.int8]
 
 # A code is a position in its tuple. UNKNOWN is pandas' code for a blank category.

@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from ...sites.errors import as_typed
-from ..options import add_json_option
+from ..options import add_inventory_output_option, add_json_option
 from ..terminal import print_json, say
 
 
@@ -12,14 +12,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "plan", metavar="PLAN.hdf", type=Path, help="a plan's output, such as Project.p01.hdf"
     )
-    parser.add_argument(
-        "-o",
-        "--output",
-        metavar="FILE",
-        type=Path,
-        default="inventory.csv",
-        help="a .csv or .xlsx file (default inventory.csv)",
-    )
+    add_inventory_output_option(parser)
     add_json_option(parser)
 
 

@@ -1,21 +1,14 @@
 """`scourcast template`: an inventory table to fill in."""
 
 import argparse
-from pathlib import Path
 
 from ...sites.errors import InputError, as_typed
+from ..options import add_inventory_output_option
 from ..terminal import print_table, say
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "-o",
-        "--output",
-        metavar="FILE",
-        type=Path,
-        default="inventory.csv",
-        help="a .csv or .xlsx file (default inventory.csv)",
-    )
+    add_inventory_output_option(parser)
     parser.add_argument("--units", choices=["us", "si"], default="us", help="feet (default) or metres")
     parser.add_argument(
         "--all", action="store_true", help="add the columns for footings, piles and contraction scour"

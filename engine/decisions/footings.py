@@ -4,11 +4,10 @@ import numpy as np
 
 from ...physics.complex_piers import cap_scour, complex_pier, pile_group_width, stem_factor
 from ...physics.shapes import ROUND, SQUARE
-from ...sites.conditions import Conditions, Floats
+from ...sites.conditions import Conditions, Flags, Floats
 from ...sites.grouping import Groups
 from ...sites.risk_columns import Given
 from ..equations import hec18_scour
-from .status import Flags
 
 _CAP = ("footing_width", "footing_thickness", "footing_top_depth")
 _PILES = ("pile_width", "pile_spacing", "piles_across", "pile_rows")

@@ -2,11 +2,10 @@
 
 import numpy as np
 
-from ...sites.conditions import Floats
+from ...sites.conditions import Flags, Floats
 from ...sites.grouping import Groups
 from ...sites.hydrograph import Hydrograph
 from .site import Site
-from .status import Flags
 
 
 def seconds_where(holds: Flags, hydrograph: Hydrograph) -> Floats:

@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...scenarios.design_floods import DESIGN_FLOODS, variate
-from ...sites.conditions import Conditions, Floats
+from ...sites.conditions import Conditions, Flags, Floats
 from ...sites.grouping import Groups, group_argmax, group_max
 from .site import Site
-from .status import Flags, Texts
+from .status import Texts
 
 SHORTEST_DESIGN = 100  # years
 

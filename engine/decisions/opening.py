@@ -11,10 +11,9 @@ from ...physics.contraction import (
     transport_exponent,
 )
 from ...physics.threshold import hec18_velocity
-from ...sites.conditions import Conditions, Floats
+from ...sites.conditions import Conditions, Flags, Floats
 from ...sites.grouping import Groups
 from ...sites.risk_columns import Given
-from .status import Flags
 
 _NEVER_OVERTOPPED = 1e3  # m: a deck thickness
 

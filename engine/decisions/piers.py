@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ...scenarios.design_floods import DESIGN_FLOODS
-from ...sites.conditions import Conditions, Floats
+from ...sites.conditions import Conditions, Flags, Floats
 from ...sites.grouping import Groups, group_max, group_min
 from ...sites.nbi import match_bridges
 from ...sites.rejection import numbers
@@ -19,7 +19,7 @@ from .probability import annual_probability
 from .risk import weigh
 from .settings import Decisions
 from .site import Site
-from .status import FAR_FLOOD, FULL_CONFIDENCE, LOW_CHORD, NEEDS, OUT_OF_RANGE, Flags, first_of, judge
+from .status import FAR_FLOOD, FULL_CONFIDENCE, LOW_CHORD, NEEDS, OUT_OF_RANGE, first_of, judge
 from .triggers import triggers
 
 _CURVE_TOLERANCE = 1.25  # studies of one river differ by this much; more suggests the wrong gauge or unit

@@ -11,7 +11,7 @@ from ...physics.duration import baseline_duration
 from ...physics.threshold import shields_velocity
 from ...scenarios.design_floods import Frequency, Quantiles, pier_frequency, variate
 from ...scenarios.ratings import Flow, Rating, rate
-from ...sites.conditions import Conditions, Floats
+from ...sites.conditions import Conditions, Flags, Floats
 from ...sites.gaps import ASSUMABLE
 from ...sites.grouping import Groups, group_max, group_min, labels
 from ...sites.risk_columns import Given
@@ -19,7 +19,7 @@ from ..equations import hec18_scour
 from ..models.pier import PierModel
 from .footings import with_footing
 from .opening import computable, contraction
-from .status import Flags, Texts
+from .status import Texts
 
 
 class Exposure(NamedTuple):

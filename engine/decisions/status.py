@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from ...sites.conditions import Flags
 from ...sites.nbi import SCOUR_CRITICAL
 
-Flags = NDArray[np.bool_]
 Texts = NDArray[np.object_]
 
 # Most urgent first. A pier takes the first that applies.

@@ -61,10 +61,8 @@ def write_zarr(part: xr.Dataset, store: Path, append_dim: str | None = None) -> 
 
     def encoding(values: xr.DataArray) -> dict[str, Any]:
         chunks = tuple(ZARR_CHUNK if dim in _LONG else size for dim, size in values.sizes.items())
-        return {
-            "chunks": chunks,
-            "compressors": [BloscCodec(cname="lz4")],
-        }  # scores hardly shrink, so be quick
+        # Scores hardly shrink, so the quickest codec serves.
+        return {"chunks": chunks, "compressors": [BloscCodec(cname="lz4")]}
 
     new = {} if append_dim else {name: encoding(values) for name, values in part.data_vars.items()}
     part.to_zarr(store, mode="a", append_dim=append_dim, encoding=new, zarr_format=3, consolidated=False)

@@ -5,16 +5,14 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from ....physics.compiled import kernel
-from ....sites.conditions import Conditions, Floats
+from ....sites.conditions import Conditions, Flags, Floats
 from ...equations import hec18_scour
 from ..scorer import Ensemble
 from . import field, published
 from .distribution import DEFAULT_CONFIDENCE, Scatter, excess
-
-Flags = NDArray[np.bool_]
 
 MEMBERS = ("gradient_boosting", "adaboost", "xgboost", "gaussian_process", "kernel_ridge")
 # Past the largest of these in the records, the field method's 95% bound is at least HEC-18.
