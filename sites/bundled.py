@@ -1,5 +1,6 @@
 """The USGS pier-scour measurements that ship with the package (credit: data/README.md)."""
 
+import warnings
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,7 +13,8 @@ KNIK_BRIDGES = {"B001": "Knik River, Old Glenn Hwy", "B002": "Knik River, S.R. 1
 
 def field_records() -> Inventory:
     """Scour measured at bridges."""
-    return read_measurements(FIELD_FILE)
+    with warnings.catch_warnings(action="ignore"):  # 22 records have no usable date
+        return read_measurements(FIELD_FILE)
 
 
 def lab_records() -> Inventory:

@@ -26,6 +26,7 @@ class Column:
     high: float = math.inf
     positive: bool = False  # zero is impossible
     exact: bool = False  # keep every digit: a position, an elevation or a code
+    informative: bool = False  # no status rests on it, so a bad cell is only noted, and taken as blank
     choices: tuple[str, ...] = ()
     synonyms: Mapping[str, str] = field(default_factory=dict)  # another word, and the choice that it means
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from ..physics.shapes import NOSES
+from .bridge_columns import BRIDGE_COLUMNS
 from .columns import Column
 from .conditions import BEDS, DEBRIS, PIER_TYPES
 from .names import note_split_bridges
@@ -188,11 +189,10 @@ PIER_COLUMNS = (
         exact=True,
     ),
 )
-INVENTORY_COLUMNS = (*PIER_COLUMNS, *RISK_COLUMNS)
+INVENTORY_COLUMNS = (*PIER_COLUMNS, *RISK_COLUMNS, *BRIDGE_COLUMNS)
 MEASUREMENT_COLUMNS = (
     *INVENTORY_COLUMNS,
     Column("scour_accuracy", "length", "accuracy of the measured scour", ("accuracy of ys",), high=100),
-    Column("scour_method", help="how the scour was measured"),
     Column("source", help="the laboratory or study", fallbacks=_names("laboratory, lab, study")),
 )
 

@@ -11,15 +11,15 @@ from .units import round_si
 LARGEST_DISCHARGE = 400_000  # m3/s: more than the Amazon in flood
 
 
-def _elevation(name: str, help: str, *aliases: str) -> Column:
+def elevation_column(name: str, help: str, *aliases: str) -> Column:
     return Column(name, "length", help, aliases, low=-500, high=6000, exact=True)
 
 
-def _size(name: str, help: str, *aliases: str, high: float = 300) -> Column:
+def size_column(name: str, help: str, *aliases: str, high: float = 300) -> Column:
     return Column(name, "length", help, aliases, high=high, positive=True)
 
 
-def _flow(name: str, help: str, *aliases: str) -> Column:
+def flow_column(name: str, help: str, *aliases: str) -> Column:
     return Column(name, "discharge", help, aliases, high=LARGEST_DISCHARGE)
 
 
@@ -52,8 +52,8 @@ RISK_COLUMNS = (
         fallbacks=("Q", "flow"),
         high=LARGEST_DISCHARGE,
     ),
-    _elevation("bed_elevation", "elevation of the bed at the pier", "streambed elevation", "bed elev"),
-    _elevation(
+    elevation_column("bed_elevation", "elevation of the bed at the pier", "streambed elevation", "bed elev"),
+    elevation_column(
         "critical_elevation",
         "elevation at which the foundation becomes unstable",
         "critical scour elevation",
@@ -61,23 +61,25 @@ RISK_COLUMNS = (
         "critical elev",
     ),
     Column("failure_cost", "number", "dollars lost if the bridge fails", ("failure cost usd",), high=1e12),
-    _size("channel_width", "bottom width of the channel upstream", "approach width", high=50_000),
-    _size(
+    size_column("channel_width", "bottom width of the channel upstream", "approach width", high=50_000),
+    size_column(
         "opening_width", "bottom width of the bridge opening, less its piers", "contracted width", high=50_000
     ),
-    _flow("channel_discharge", "the part of the flow upstream that is in the channel", "approach discharge"),
-    _flow(
+    flow_column(
+        "channel_discharge", "the part of the flow upstream that is in the channel", "approach discharge"
+    ),
+    flow_column(
         "opening_discharge", "flow through the opening, if not the whole discharge", "contracted discharge"
     ),
-    _size("channel_depth", "mean depth of the channel upstream, if not the pier's", high=100),
-    _size("opening_depth", "mean depth in the opening before scour, if not the pier's", high=100),
+    size_column("channel_depth", "mean depth of the channel upstream, if not the pier's", high=100),
+    size_column("opening_depth", "mean depth in the opening before scour, if not the pier's", high=100),
     Column("energy_slope", "number", "slope of the energy line upstream", high=0.2, positive=True),
-    _size("low_chord_height", "height of the low chord above the bed"),
-    _elevation("low_chord_elevation", "elevation of the low chord", "low chord elev"),
-    _size("deck_thickness", "height of girders, deck and parapet together", high=50),
-    _size("footing_width", "width of the footing or pile cap", "pile cap width", high=100),
-    _size("footing_length", "length of the footing or pile cap", "pile cap length"),
-    _size("footing_thickness", "thickness of the footing or pile cap", "pile cap thickness", high=50),
+    size_column("low_chord_height", "height of the low chord above the bed"),
+    elevation_column("low_chord_elevation", "elevation of the low chord", "low chord elev"),
+    size_column("deck_thickness", "height of girders, deck and parapet together", high=50),
+    size_column("footing_width", "width of the footing or pile cap", "pile cap width", high=100),
+    size_column("footing_length", "length of the footing or pile cap", "pile cap length"),
+    size_column("footing_thickness", "thickness of the footing or pile cap", "pile cap thickness", high=50),
     Column(
         "footing_top_depth",
         "length",
@@ -85,10 +87,10 @@ RISK_COLUMNS = (
         low=-100,
         high=200,
     ),
-    _elevation("footing_top_elevation", "elevation of the footing's top", "top of footing elevation"),
+    elevation_column("footing_top_elevation", "elevation of the footing's top", "top of footing elevation"),
     Column("footing_overhang", "length", "how far the footing reaches upstream of the stem", high=100),
-    _size("pile_width", "width of one pile", "pile diameter", high=20),
-    _size("pile_spacing", "distance between pile centres", high=50),
+    size_column("pile_width", "width of one pile", "pile diameter", high=20),
+    size_column("pile_spacing", "distance between pile centres", high=50),
     Column(
         "pile_shape",
         help="shape of the piles",

@@ -19,7 +19,7 @@ from .reading.dates import parse_dates
 from .reading.delimited import text_grid
 from .reading.figures import parse_numbers
 from .reading.frames import frame_grid, parquet_grid
-from .reading.grid import Block, Grid
+from .reading.grid import Block, Grid, listed
 from .reading.headers import key
 from .reading.layout import Field, Layout, Request, find_header, find_layout
 from .reading.limits import TITLE_ROWS
@@ -160,11 +160,16 @@ def _problems(block: Block, layout: Layout, parsed: Mapping[int, Parsed]) -> pd.
         for rows, reason in parsed[at].faults:
             if len(index := np.flatnonzero(rows)):
                 cells = block.cells[at].take(index).shown().to_pylist()
-                found += [
+                faults = [
                     (row, field.header, cell, f"{field.column.name} {explain(cell.strip(), reason)}")
                     for row, cell in zip(block.rows[index].tolist(), cells, strict=True)
                     if row not in block.faults
                 ]
+                if not field.column.informative:
+                    found += faults
+                elif faults:
+                    rows_at_fault = listed(block.rows[index])
+                    warnings.warn(f"Taken as blank in row {rows_at_fault}: {faults[0][3]}.", stacklevel=1)
     if not found:
         return _NO_PROBLEMS.copy()
     problems = pd.DataFrame(found, columns=list(_PROBLEM)).astype(_PROBLEM)

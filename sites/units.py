@@ -66,6 +66,10 @@ UNITS: dict[str, tuple[Unit, ...]] = {
         Unit("cms", "m³/s", 1.0, "si", "m3s m3ps m3s-1 cumec cumecs cubicmeters/s cubicmetres/s"),
         Unit("lps", "L/s", 0.001, "si"),
     ),
+    "unit_discharge": (
+        Unit("ft2ps", "ft²/s", FOOT**2, "us", "ft2s ft2s-1 cfs/ft cfsft sqft/s"),
+        Unit("m2ps", "m²/s", 1.0, "si", "m2s m2s-1 cms/m m3/s/m"),
+    ),
     "area": (
         Unit("ft2", "ft²", FOOT**2, "us", "sqft"),
         Unit("m2", "m²", 1.0, "si", "sqm"),
