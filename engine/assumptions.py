@@ -2,7 +2,6 @@
 
 import tomllib
 from collections.abc import Mapping
-from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +18,8 @@ _POSITIVE = ("exponent", "scaling", "m", "in", "mph", "kph", "speed")
 
 def default_text() -> str:
     """The defaults as commented TOML, for users to edit."""
-    return files(__package__).joinpath("assumptions.toml").read_text(encoding="utf-8")
+    parts = sorted(Path(__file__).with_name("defaults").glob("*.toml"))
+    return "\n".join(part.read_text(encoding="utf-8") for part in parts)
 
 
 def _merged(default: Any, given: Any, keys: tuple[str, ...]) -> Any:
