@@ -22,11 +22,15 @@ class Column:
     fixed: Mapping[str, str] = field(default_factory=dict)  # a format's own header (a regex), and its unit
     joined: Mapping[str, str] = field(default_factory=dict)  # a header, and another whose text completes it
     required: bool | str = False  # columns that share a word here are alternatives: one is required
+    unless: str = ""  # a column whose presence lifts that requirement
+    borrows: str = ""  # a column whose header gives this one, if no other header does
     low: float = 0.0  # limits, in SI
     high: float = math.inf
     positive: bool = False  # zero is impossible
     exact: bool = False  # keep every digit: a position, an elevation or a code
     informative: bool = False  # no status rests on it, so a bad cell is only noted, and taken as blank
+    lenient: bool = False  # a header with no unit, or a second one, is set aside and does not stop the run
+    codes: tuple[float, ...] = ()  # figures that mean a blank, as typed
     choices: tuple[str, ...] = ()
     synonyms: Mapping[str, str] = field(default_factory=dict)  # another word, and the choice that it means
 

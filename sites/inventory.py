@@ -1,12 +1,15 @@
 """The columns of a pier inventory, and reading one."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 
 from ..physics.shapes import NOSES
 from .bridge_columns import BRIDGE_COLUMNS
 from .columns import Column
 from .conditions import BEDS, DEBRIS, PIER_TYPES
+from .missing_codes import blank_unlikely_codes, codes_for
 from .names import note_split_bridges
+from .reading.headers import key
 from .risk_columns import RISK_COLUMNS
 from .tables import Source, Table, read_batches, read_table
 
@@ -45,6 +48,7 @@ PIER_COLUMNS = (
         _names("pier width, nominal pier width"),
         _names("b, diameter, pier diameter"),
         required="width",
+        unless="kind",
         high=100,
         positive=True,
     ),
@@ -55,6 +59,7 @@ PIER_COLUMNS = (
         _names("pier width normal to flow, width normal to flow, normal width, projected width"),
         ("bn",),
         required="width",
+        unless="kind",
         high=100,
         positive=True,
     ),
@@ -63,7 +68,7 @@ PIER_COLUMNS = (
         "attack_angle",
         "angle",
         "angle between the flow and the pier's long axis",
-        _names("angle of attack, flow angle of attack, flow angle"),
+        _names("angle of attack, flow angle of attack, flow angle, skew to flow"),
         _names("angle, attack, skew, skew angle, pier skew, theta, θ"),
         low=-180,
         high=180,
@@ -88,15 +93,18 @@ PIER_COLUMNS = (
         _names("approach velocity, flow velocity, approach flow velocity"),
         _names("V, Vo, V0, V1, vel"),
         required=True,
+        unless="kind",
         high=15,
     ),
     Column(
         "depth",
         "length",
         "approach flow depth; 0 is dry",
-        _names("approach depth, flow depth, approach flow depth, water depth"),
+        _names("flow depth, approach flow depth, water depth"),
         _names("y, yo, y0, y1"),
         required=True,
+        unless="kind",
+        borrows="approach_depth",
         high=100,
     ),
     Column(
@@ -178,7 +186,16 @@ PIER_COLUMNS = (
         ("ys",),
         high=100,
     ),
-    Column("latitude", "angle", "decimal degrees, north positive", ("lat",), low=-90, high=90, exact=True),
+    Column(
+        "latitude",
+        "angle",
+        "decimal degrees, north positive",
+        ("lat",),
+        low=-90,
+        high=90,
+        exact=True,
+        informative=True,
+    ),
     Column(
         "longitude",
         "angle",
@@ -187,9 +204,18 @@ PIER_COLUMNS = (
         low=-180,
         high=180,
         exact=True,
+        informative=True,
     ),
 )
-INVENTORY_COLUMNS = (*PIER_COLUMNS, *RISK_COLUMNS, *BRIDGE_COLUMNS)
+# "Date", "Station" and "Kind" head columns in many tables that mean something else by them.
+INVENTORY_COLUMNS = tuple(
+    replace(column, codes=codes_for(column), lenient=column in BRIDGE_COLUMNS)
+    for column in (*PIER_COLUMNS, *RISK_COLUMNS, *BRIDGE_COLUMNS)
+)
+_WITHOUT_FLOWS = tuple(
+    replace(column, required=False) if column.name in ("velocity", "depth") else column
+    for column in INVENTORY_COLUMNS
+)
 MEASUREMENT_COLUMNS = (
     *INVENTORY_COLUMNS,
     Column("scour_accuracy", "length", "accuracy of the measured scour", ("accuracy of ys",), high=100),
@@ -197,17 +223,34 @@ MEASUREMENT_COLUMNS = (
 )
 
 
+def _with_approach_depth(table: Table) -> Table:
+    """A lone "Approach depth" is a pier's depth. At an abutment it is not the depth at the toe."""
+    header, records = table.headers.get("depth", ""), table.records
+    if "kind" not in records or "approach_depth" in records or not key(header).startswith("approachdepth"):
+        return table
+    depth, abutment = records["depth"], records["kind"] == "abutment"
+    return replace(
+        table,
+        records=records.assign(depth=depth.mask(abutment), approach_depth=depth.where(abutment)),
+        headers={**table.headers, "approach_depth": header},
+        units={**table.units, "approach_depth": table.units["depth"]},
+    )
+
+
 def read_inventory(
     source: Source,
     units: str | None = None,
     sheet: str | None = None,
     rename: Mapping[str, str] | None = None,
+    *,
+    flows: bool = True,
 ) -> Inventory:
     """Read piers from a CSV, Excel or Parquet file, or a DataFrame, into SI.
 
     `units` ("us" or "si") serves the headers that name none, and `rename` maps other headers to ours.
+    With `flows=False`, the table needs no velocity or depth.
     """
-    (inventory,) = read_inventory_batches(source, None, units, sheet, rename)
+    (inventory,) = read_inventory_batches(source, None, units, sheet, rename, flows=flows)
     return inventory
 
 
@@ -217,13 +260,17 @@ def read_inventory_batches(
     units: str | None = None,
     sheet: str | None = None,
     rename: Mapping[str, str] | None = None,
+    *,
+    flows: bool = True,
 ) -> Iterator[Inventory]:
     """Read a Parquet inventory of any size, `rows` at a time. Any other source comes whole."""
+    columns = INVENTORY_COLUMNS if flows else _WITHOUT_FLOWS
     for batch in read_batches(
-        source, INVENTORY_COLUMNS, rows, units=units, sheet=sheet, rename=rename or {}, usual_sheet=USGS_SHEET
+        source, columns, rows, units=units, sheet=sheet, rename=rename or {}, usual_sheet=USGS_SHEET
     ):
         note_split_bridges(batch.records)
-        yield batch
+        blank_unlikely_codes(batch)
+        yield _with_approach_depth(batch)
 
 
 def read_measurements(

@@ -1,5 +1,6 @@
 """The one reader of users' tables: CSV and RDB text, Excel, Parquet and DataFrames."""
 
+import dataclasses
 import os
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
@@ -24,7 +25,7 @@ from .reading.headers import key
 from .reading.layout import Field, Layout, Request, find_header, find_layout
 from .reading.limits import TITLE_ROWS
 from .reading.strays import without_strays
-from .reading.words import Parsed, explain, parse_choices, parse_text
+from .reading.words import Parsed, explain, is_foreign, parse_choices, parse_text
 from .units import Unit
 
 Source: TypeAlias = str | os.PathLike[str] | pd.DataFrame
@@ -50,6 +51,9 @@ class Table:
     units: Mapping[str, Unit]  # a numeric column's name, and the unit that it came in
     ignored: tuple[str, ...]
     source: Path | None
+    suspect: Mapping[str, str] = dataclasses.field(
+        default_factory=dict
+    )  # an ignored header, and the absent column like it
 
 
 @contextmanager
@@ -142,7 +146,13 @@ def _parse(block: Block, field: Field, at: int) -> Parsed:
     if field.column.choices:
         return parse_choices(block.cells[at], field.column)
     if field.column.dimension == DATETIME:
-        return parse_dates(block.cells[at], block.rows, field.header)
+        try:
+            return parse_dates(block.cells[at], block.rows, field.header)
+        except InputError as error:
+            if not field.column.informative:
+                raise
+            warnings.warn(f"The dates are taken as blank: {error}", stacklevel=1)
+            return Parsed(pd.array(np.full(len(block.rows), "NaT", "datetime64[s]")))
     parsed = parse_text(block.cells[at])
     if field.joined is None:
         return parsed
@@ -182,11 +192,19 @@ def _table(block: Block, grid: Grid, layout: Layout, request: Request, path: Pat
     numeric = {at: field for at, field in fields.items() if field.column.numeric}
     parsed = parse_numbers(block, numeric, grid)
     parsed |= {at: _parse(block, field, at) for at, field in fields.items() if at not in numeric}
+    # "Kind" over "steel" and "timber" is the user's own column, which only shares a name with ours.
+    foreign = {
+        at: field.header
+        for at, field in fields.items()
+        if field.column.lenient and is_foreign(block.cells[at], field.column)
+    }
+    fields = {at: field for at, field in fields.items() if at not in foreign}
+    layout = dataclasses.replace(layout, fields={at: f for at, f in layout.fields.items() if at in fields})
     values = {field.column.name: parsed[at].values for at, field in fields.items()}
     systems = [
         field.unit.system
         for field in numeric.values()
-        if field.unit.system and field.column.dimension != "grain"
+        if field.unit.system and field.column.dimension not in ("grain", "area")
     ]
     return Table(
         records=pd.DataFrame({"source_row": block.rows, **values}, copy=False),
@@ -194,7 +212,8 @@ def _table(block: Block, grid: Grid, layout: Layout, request: Request, path: Pat
         unit_system=mode(systems or [request.units or "si"]),
         headers={field.column.name: field.header for field in fields.values()},
         units={field.column.name: field.unit for field in numeric.values()},
-        ignored=layout.ignored,
+        ignored=(*layout.ignored, *foreign.values()),
+        suspect=layout.suspect,
         source=path,
     )
 

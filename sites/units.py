@@ -65,6 +65,7 @@ UNITS: dict[str, tuple[Unit, ...]] = {
         Unit("cfs", "cfs", FOOT**3, "us", "ft3/s ft3s ft3s-1 cuft/s cubicfeet/s"),
         Unit("cms", "m³/s", 1.0, "si", "m3s m3ps m3s-1 cumec cumecs cubicmeters/s cubicmetres/s"),
         Unit("lps", "L/s", 0.001, "si"),
+        Unit("kcfs", "kcfs", 1000 * FOOT**3, "us", "1000cfs kft3/s thousandcfs"),
     ),
     "unit_discharge": (
         Unit("ft2ps", "ft²/s", FOOT**2, "us", "ft2s ft2s-1 cfs/ft cfsft sqft/s"),
@@ -73,7 +74,8 @@ UNITS: dict[str, tuple[Unit, ...]] = {
     "area": (
         Unit("ft2", "ft²", FOOT**2, "us", "sqft"),
         Unit("m2", "m²", 1.0, "si", "sqm"),
-        Unit("mi2", "mi²", (5280 * FOOT) ** 2, "us", "sqmi"),
+        Unit("mi2", "mi²", (5280 * FOOT) ** 2, "us", "sqmi sqmiles squaremiles"),
+        Unit("ac", "acres", 43560 * FOOT**2, "us", "acre"),
         Unit("km2", "km²", 1e6, "si", "sqkm"),
     ),
     "angle": (
@@ -120,10 +122,10 @@ def display_unit(dimension: str, system: str) -> Unit:
 
 
 def implied_unit(dimension: str, system: str | None) -> Unit | None:
-    """The unit of a bare figure. No system says whether a time is in seconds, minutes or hours."""
+    """The unit of a bare figure. No system says whether a time is in hours, or an area in square miles."""
     if dimension in CUSTOMARY:
         return UNITS[dimension][0]
-    return None if system is None or dimension == "time" else display_unit(dimension, system)
+    return None if system is None or dimension in ("time", "area") else display_unit(dimension, system)
 
 
 # By a value's power of ten, from -16 up: what brings its first six digits before the point. Both stay exact.

@@ -1,6 +1,7 @@
 """Cells as numbers: decimal marks, thousands separators, units and limits."""
 
 import re
+import warnings
 from collections.abc import Mapping
 from contextlib import suppress
 from typing import NamedTuple
@@ -13,7 +14,7 @@ from ..columns import Column
 from ..conditions import Floats
 from ..errors import InputError
 from ..units import Unit, find_unit, round_si
-from .grid import Block, Grid, Mask, mask
+from .grid import Block, Grid, Mask, listed, mask
 from .layout import Field
 from .words import NO_VALUE, Parsed, distinct
 
@@ -120,6 +121,9 @@ def _read_text(block: Block, fields: Mapping[int, Field], grid: Grid) -> dict[in
             unsure = "." * bool(points or not grid.point_is_decimal) + "," * bool(
                 points or not grid.comma_groups
             )
+            if unsure and (fields[at].column.lenient or fields[at].column.informative):
+                parsed[at] = _read(column, fields[at].unit, False, True)
+                continue
             if unsure:
                 _refuse_doubt(column, fields[at], block, unsure)
         parsed[at] = _read(column, fields[at].unit, commas > points, bool(votes[at].all()))
@@ -151,6 +155,16 @@ def _limits(values: Floats, column: Column, unit: Unit) -> list[tuple[Mask, str]
     ]
 
 
+def _without_codes(values: Floats, field: Field, block: Block) -> Floats:
+    if (coded := np.isin(values, field.column.codes)).any():
+        warnings.warn(
+            f"Column {field.header!r}, row {listed(block.rows[coded])}: {values[coded][0]:g} is taken as blank, "
+            "since it marks a missing value.",
+            stacklevel=1,
+        )
+    return np.where(coded, np.nan, values)
+
+
 def parse_numbers(block: Block, fields: Mapping[int, Field], grid: Grid) -> dict[int, Parsed]:
     """The numeric `fields` of a block, in SI. A value that is blank, unreadable or impossible is NaN."""
     parsed = _read_text(block, fields, grid)
@@ -159,6 +173,10 @@ def parse_numbers(block: Block, fields: Mapping[int, Field], grid: Grid) -> dict
         if (numbers := block.cells[at].numbers) is not None:
             stored = numbers.to_numpy(zero_copy_only=False).astype(np.float64, copy=False)
             values = stored if values is None else np.where(np.isnan(stored), values, stored)
+        if field.column.codes and not np.fmax.reduce(np.abs(values), initial=0) < min(
+            map(abs, field.column.codes)
+        ):
+            values = _without_codes(values, field, block)
         with np.errstate(over="ignore"):
             values = values * field.unit.factor
         if not field.column.exact:

@@ -1,9 +1,8 @@
-"""Which known column, in which unit, a header stands for, or nearly does."""
+"""Which known column, in which unit, a header stands for."""
 
 import re
 import unicodedata
 from collections.abc import Container, Iterator, Mapping, Sequence
-from difflib import SequenceMatcher, get_close_matches
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -13,10 +12,9 @@ from ..units import UNITS, Unit, find_unit
 Columns = tuple[Column, ...]
 
 LONGEST_HEADER = 120
-_ALIKE = 0.8  # the share of letters in common that makes a near miss
 _BRACKETED = re.compile(r"(.+?)\s*[(\[{]([^(\[{]*)[)\]}][\s*:.]*")
 _WITH_SYMBOL = re.compile(r"(.+?)[, (]+(\w{1,3})\)?")
-_GAP = re.compile(r"[\s_,./:-]+|(?<=[a-z0-9])(?=[A-Z])")
+GAP = re.compile(r"[\s_,./:-]+|(?<=[a-z0-9])(?=[A-Z])")
 
 
 class Claim(NamedTuple):
@@ -51,11 +49,11 @@ def _named(name: str, names: Mapping[str, Claim]) -> Claim | None:
     return found if found and symbol and found.column is symbol.column else None
 
 
-def _splits(header: str) -> Iterator[tuple[str, str]]:
+def splits(header: str) -> Iterator[tuple[str, str]]:
     """Each way to read a header as a name and then a unit, longest name first."""
     if bracketed := _BRACKETED.fullmatch(header):
         yield bracketed[1], bracketed[2]
-    for gap in reversed(list(_GAP.finditer(header))):
+    for gap in reversed(list(GAP.finditer(header))):
         yield header[: gap.start()], header[gap.end() :]
 
 
@@ -66,7 +64,7 @@ def header_unit(text: str, dimension: str) -> Unit | None:
 
 def named_unit(header: str, dimension: str) -> Unit | None:
     """The unit that ends a header whose name is not known, as in "Flow speed (ft/s)"."""
-    units = [header_unit(rest, dimension) for _, rest in _splits(header)]
+    units = [header_unit(rest, dimension) for _, rest in splits(header)]
     return next(filter(None, reversed(units)), None)
 
 
@@ -84,11 +82,11 @@ def claim(header: str, columns: Columns) -> Claim | None:
     header = re.sub(r"^# |(?<=[\w)\]]{3}) ?\*$|(?<=\D)\.\d$", "", unicodedata.normalize("NFKC", header))
     if found := names.get(key(header)):
         return found
-    for name, rest in _splits(header):
+    for name, rest in splits(header):
         found = _named(name, names)
         if found and found.column.numeric and (spelled := header_unit(rest, found.column.dimension)):
             return found._replace(unit=spelled)
-        if found and found.column.choices and f"({rest})" in header and not _dimensions(rest):
+        if found and found.column.choices and f"({rest})" in header and not dimensions(rest):
             return found  # as in "Nose (round or square)"
     return _named(header, names)
 
@@ -99,6 +97,9 @@ def claims(headers: Sequence[str], columns: Columns, chosen: Container[int] = ()
     if "X" in headers or "x" in headers:  # then Y is a map coordinate, not a depth
         found = {at: item for at, item in found.items() if headers[at] not in ("Y", "y")}
     found = {at: item._replace(vagueness=0) if at in chosen else item for at, item in found.items()}
+    firm = {item.column for item in found.values() if not item.vagueness}
+    lent = {column.borrows: column for column in columns if column.borrows and column not in firm}
+    found = {at: item._replace(column=lent.get(item.column.name, item.column)) for at, item in found.items()}
 
     def rank(item: Claim) -> int:
         return (
@@ -109,37 +110,6 @@ def claims(headers: Sequence[str], columns: Columns, chosen: Container[int] = ()
     return {at: item for at, item in found.items() if rank(item) == best[item.column]}
 
 
-def _dimensions(unit: str) -> set[str]:
+@lru_cache(maxsize=4096)
+def dimensions(unit: str) -> set[str]:
     return {dimension for dimension in UNITS if unit.strip() and find_unit(unit, dimension)}
-
-
-@lru_cache(maxsize=4096)
-def _words(name: str) -> set[str]:
-    return {key(word) for word in re.split(r"[\s(\[]+", _GAP.sub(" ", name))} - {""}
-
-
-@lru_cache(maxsize=4096)
-def near_miss(header: str, absent: Columns) -> tuple[Column, str] | None:
-    """The absent column that an unknown header most resembles, and the unit that the header seems to name."""
-    if len(header) > LONGEST_HEADER:
-        return None
-    with_unit = [(name, unit) for name, unit in _splits(header) if _dimensions(unit)]
-    name, unit = min(with_unit, key=lambda split: len(split[0]), default=(header, ""))
-
-    dimensions, words = _dimensions(unit), _words(name)
-
-    def likeness(column: Column) -> float:
-        known = (column.name, *column.aliases, *(name for name in column.fallbacks if len(name) > 3))
-        close = get_close_matches(key(name), map(key, known), 1, _ALIKE)
-        spelling = SequenceMatcher(None, key(name), close[0]).ratio() if close else 0.0
-        if unit and column.dimension not in dimensions:
-            return spelling if spelling == 1 and column.numeric else 0.0
-        within = any(_words(other) <= words for other in (column.name, *column.aliases))
-        # One word of a longer name says little about an optional figure, unless the unit fits too.
-        telling = len(key(name)) > 4 and (unit or column.required or not column.numeric)
-        return max(
-            spelling, _ALIKE * bool(within or (telling and any(words <= _words(other) for other in known)))
-        )
-
-    best = max(absent, key=likeness, default=None)
-    return (best, unit) if best and likeness(best) >= _ALIKE else None

@@ -10,7 +10,8 @@ from typing import NamedTuple
 from ..columns import Column
 from ..errors import InputError, UsageError, as_typed
 from ..units import CUSTOMARY, SYSTEMS, UNITS, Unit, find_unit, implied_unit
-from .headers import Claim, Columns, claim, claims, header_unit, key, named_unit, near_miss, tidy
+from .headers import Claim, Columns, claim, claims, header_unit, key, named_unit, tidy
+from .likeness import Likeness, resemblance
 from .limits import TITLE_ROWS
 from .words import NO_VALUE
 
@@ -71,6 +72,7 @@ class Layout:
     start: int
     fields: Mapping[int, Field]  # by position
     ignored: tuple[str, ...]
+    suspect: Mapping[str, str]
 
 
 def find_header(head: Head, request: Request) -> int:
@@ -110,15 +112,25 @@ def _mapping(header: str, column: Column, unit: str, request: Request) -> str:
     )
 
 
-def _check_absent(found: Mapping[int, Claim], ignored: Sequence[str], request: Request) -> None:
-    """Stop if a required column is absent, and point out the headers that look like an absent one."""
+def _suspects(found: Mapping[int, Claim], ignored: Sequence[str], request: Request) -> dict[str, Likeness]:
+    """The ignored headers that look like an absent column, less those that the user has set aside."""
     present = {item.column for item in found.values()}
-    absent = tuple(column for column in request.columns if column not in present)
     dismissed = {key(name) for name in request.rename}
-    near = {
-        name: miss for name in ignored if key(name) not in dismissed and (miss := near_miss(name, absent))
+    alike = {name: resemblance(name, request.columns) for name in ignored if key(name) not in dismissed}
+    return {
+        name: likes[0]
+        for name, likes in alike.items()
+        if likes and not any(like.column in present for like in likes)
     }
-    missing = request.missing(found)
+
+
+def _check_absent(
+    found: Mapping[int, Claim], ignored: Sequence[str], suspects: Mapping[str, Likeness], request: Request
+) -> None:
+    """Stop if a required column is absent, and point out the headers that are surely an absent one."""
+    near = {name: (like.column, like.unit) for name, like in suspects.items() if like.sure}
+    present = {item.column.name for item in found.values()}
+    missing = [group for group in request.missing(found) if group[0].unless not in present]
     if missing and not found and len(ignored) == 1:
         raise InputError(
             f"it has one column, {_quoted(ignored)}. Separate columns with commas, semicolons or tabs."
@@ -146,19 +158,28 @@ def _check_absent(found: Mapping[int, Claim], ignored: Sequence[str], request: R
         )
 
 
-def _check_repeats(headers: Sequence[str], found: Mapping[int, Claim], request: Request) -> None:
+def _set_aside(header: str, column: Column, why: str) -> None:
+    warnings.warn(f"Column {header!r} is not read as {column.name}: {why}.", stacklevel=1)
+
+
+def _repeats(headers: Sequence[str], found: Mapping[int, Claim], request: Request) -> set[int]:
+    """Two headers for one column stop the run. If the column is lenient, both are set aside."""
     seen: dict[Column, int] = {}
+    aside = set()
     for at, item in found.items():
-        if (first := seen.setdefault(item.column, at)) != at:
-            option = (
-                ""
-                if key(headers[at]) == key(headers[first]) or not request.has_option
-                else f", or add --column {as_typed(f'{headers[at]}={IGNORE}')}"
-            )
-            raise InputError(
-                f"columns {first + 1} ({headers[first]!r}) and {at + 1} ({headers[at]!r}) both give "
-                f"{item.column.name}. Delete or rename one{option}."
-            )
+        if (first := seen.setdefault(item.column, at)) == at:
+            continue
+        if item.column.lenient or item.column.informative:
+            aside |= {first, at}
+            _set_aside(headers[first], item.column, f"{headers[at]!r} gives it too. Delete or rename one")
+            continue
+        alike = key(headers[at]) == key(headers[first]) or not request.has_option
+        option = "" if alike else f", or add --column {as_typed(f'{headers[at]}={IGNORE}')}"
+        raise InputError(
+            f"columns {first + 1} ({headers[first]!r}) and {at + 1} ({headers[at]!r}) both give "
+            f"{item.column.name}. Delete or rename one{option}."
+        )
+    return aside
 
 
 def units_row(row: Sequence[str], columns: Mapping[int, Column]) -> dict[int, str] | None:
@@ -189,6 +210,8 @@ def _unit(header: str, item: Claim, cell: str, request: Request) -> Unit | None:
     if cell:
         stated = header_unit(cell, column.dimension)
         if stated is None or unit not in (None, stated):
+            if column.lenient or column.informative:
+                return None
             known = unit.label if unit else " or ".join(item.label for item in UNITS[column.dimension])
             raise InputError(f"column {header!r} is in {known}, but the row of units says {cell!r}.")
         return stated
@@ -206,15 +229,15 @@ def _unit(header: str, item: Claim, cell: str, request: Request) -> Unit | None:
 
 
 def _refuse_bare(bare: Mapping[str, Column], request: Request) -> None:
-    header, column = min(bare.items(), key=lambda item: item[1].dimension != "time")
+    header, column = min(bare.items(), key=lambda item: implied_unit(item[1].dimension, "si") is not None)
     examples = " or ".join(f"{column.name}_{unit.suffix}" for unit in UNITS[column.dimension][:2])
     option = (
         _mapping(header, column, "", request)
-        if column.dimension == "time"
+        if implied_unit(column.dimension, "si") is None
         else "add --units us or --units si"
     )
     others = " The others can take theirs from --units us or --units si." * (
-        column.dimension == "time" and len(bare) > 1
+        implied_unit(column.dimension, "si") is None and len(bare) > 1
     )
     raise InputError(
         f"no unit is given for {_quoted(bare)}. Put it in the header, as in {examples}, or {option}.{others}"
@@ -257,16 +280,26 @@ def find_layout(head: Head, request: Request) -> Layout:
     ignored = [
         name for at, name in enumerate(headers) if name and at not in found and at not in joined.values()
     ]
-    _check_absent(found, ignored, request)
+    suspects = _suspects(found, ignored, request)
+    _check_absent(found, ignored, suspects, request)
     if not found:
         raise InputError(f"none of its headers is known: {_quoted(ignored)}.")
-    _check_repeats(headers, found, request)
+    aside = _repeats(headers, found, request)
 
     start, stated = _stated_units(head, header, {at: item.column for at, item in found.items()})
     units = {at: _unit(headers[at], item, stated.get(at, ""), request) for at, item in found.items()}
-    if bare := {headers[at]: found[at].column for at, unit in units.items() if unit is None}:
-        _refuse_bare(bare, request)
+    bare = {at: found[at].column for at, unit in units.items() if unit is None}
+    if needed := {headers[at]: c for at, c in bare.items() if not (c.lenient or c.informative)}:
+        _refuse_bare(needed, request)
+    for at, column in bare.items():
+        _set_aside(
+            headers[at], column, f"it has no unit. To use it, {_mapping(headers[at], column, '', request)}"
+        )
+    unused = {headers[at]: found[at].column.name for at in sorted({*aside, *bare})}
     fields = {
-        at: Field(found[at].column, headers[at], unit, joined.get(at)) for at, unit in units.items() if unit
+        at: Field(found[at].column, headers[at], unit, joined.get(at))
+        for at, unit in units.items()
+        if unit and at not in aside
     }
-    return Layout(header, start, fields, tuple(dict.fromkeys(ignored)))
+    suspect = {name: like.column.name for name, like in suspects.items()} | unused
+    return Layout(header, start, fields, tuple(dict.fromkeys([*ignored, *unused])), suspect)

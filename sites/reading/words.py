@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from difflib import get_close_matches
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -90,3 +91,19 @@ def parse_choices(cells: Cells, column: Column) -> Parsed:
     )[index]
     values = pd.Categorical.from_codes(np.maximum(codes, blank), dtype=dtype, validate=False)
     return Parsed(values, [(codes == wrong, f"is not one of: {', '.join(column.choices)}")])
+
+
+def is_foreign(cells: Cells, column: Column) -> bool:
+    """Whether a column of choices has words, and not one of them is like a choice."""
+    if not column.choices:
+        return False
+    words = [
+        word
+        for word in distinct(cells.shown())[0][:500].to_pylist()
+        if word.strip().casefold() not in NO_VALUE
+    ]
+    known = _meanings(column)[1]
+    return bool(words) and not any(
+        get_close_matches(word, known, 1, 0.7) or any(k in word or k.startswith(word) for k in known)
+        for word in map(_choice_key, words)
+    )

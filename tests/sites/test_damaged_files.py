@@ -13,14 +13,13 @@ from hypothesis import strategies as st
 
 from scourcast.sites import InputError, read_inventory
 from scourcast.sites.bundled import FIELD_FILE
-from scourcast.sites.columns import Column
 from scourcast.sites.inventory import INVENTORY_COLUMNS
 from scourcast.sites.tables import read_table
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning", "error::RuntimeWarning")
 
 ROUNDS = 250
-COLUMNS = (*INVENTORY_COLUMNS, Column("date", "datetime"))
+COLUMNS = INVENTORY_COLUMNS
 SAMPLE = pd.read_csv(FIELD_FILE)[::200].drop(columns=["source", "timing"])
 SNIPPETS = [
     b'"',

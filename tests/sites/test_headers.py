@@ -82,8 +82,6 @@ def test_a_missing_column_says_what_to_type():
     [
         ("atack_angle_deg", "attack_angle"),
         ("lenght_ft", "length"),
-        ("length (furlongs)", "length"),
-        ("Shape", "nose"),
         ("Bed material", "bed"),
         ("avg d50 (mm)", "d50"),
         ("brigde_id", "bridge_id"),
@@ -103,13 +101,20 @@ def test_other_headers_are_ignored_quietly():
         "Shape_Leng",
         "X",
         "Y",
-        "date",
-        "drainage_area_mi2",
+        "Note",
+        "Span length (ft)",
+        "Deck width (ft)",
+        "scour_rating",
+        "State",
+        "Route",
+        "slope",
         "site",
     ]
     with warnings.catch_warnings(action="error"):
-        assert read(dict.fromkeys([*others, "bridge_id"], 1)).ignored == tuple(others)
-        assert read({"Shape": "Point"}, rename={"Shape": "ignore"}).ignored == ("Shape",)
+        table = read(dict.fromkeys([*others, "bridge_id"], 1))
+        assert (table.ignored, table.suspect) == (tuple(others), {})
+        table = read({"lenght_ft": 1}, rename={"lenght_ft": "ignore"})
+        assert (table.ignored, table.suspect) == (("lenght_ft",), {})
 
 
 @pytest.mark.parametrize("second", ["Pier width (ft)", "width_m.1", "WIDTH_M"])

@@ -68,9 +68,9 @@ def test_the_usgs_workbook_reads_as_it_is(save):
         field = read_inventory(path).records
     lab = read_inventory(path, sheet="laboratory data").records
     assert field.at[0, "bridge_id"] == "Knik River at Old Glenn Highway near Palmer, AK, B001"
-    assert (field.at[0, "source_row"], len(field.columns), len(lab.columns)) == (4, 17, 9)
+    assert (field.at[0, "source_row"], len(field.columns), len(lab.columns)) == (4, 18, 9)
     for records, bundled in ((field, field_records()), (lab, lab_records())):
-        names = records.columns.difference(["source_row", "bridge_id"])
+        names = records.columns.difference(["source_row", "bridge_id", "date"])
         pd.testing.assert_frame_equal(records[names], bundled.records[names][::5].reset_index(drop=True))
 
 
