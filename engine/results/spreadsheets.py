@@ -1,5 +1,7 @@
 """CSV files for spreadsheets, in which users' text stays text."""
 
+import codecs
+from contextlib import nullcontext
 from pathlib import Path
 from typing import BinaryIO
 
@@ -23,12 +25,16 @@ def _as_text(values: pa.ChunkedArray) -> pa.ChunkedArray:
 
 
 def write_csv(frame: pd.DataFrame, target: Path | BinaryIO, *, header: bool = True) -> None:
-    """Write UTF-8. A missing value is an empty cell, and text that looks like a formula gets a leading `'`."""
+    """Write UTF-8. A missing value is an empty cell, and text that looks like a formula gets a leading `'`.
+
+    The header starts with a byte-order mark, without which Excel garbles accents.
+    """
     table = pa.Table.from_pandas(frame, preserve_index=False)
     textual = (pa.types.is_string, pa.types.is_large_string, pa.types.is_dictionary)
     columns = [
         _as_text(column) if any(test(column.type) for test in textual) else column for column in table.columns
     ]
     names = _as_text(pa.chunked_array([table.column_names])).to_pylist()
-    options = csv.WriteOptions(include_header=header)
-    csv.write_csv(pa.table(columns, names), str(target) if isinstance(target, Path) else target, options)
+    with target.open("wb") if isinstance(target, Path) else nullcontext(target) as file:
+        file.write(codecs.BOM_UTF8 * header)
+        csv.write_csv(pa.table(columns, names), file, csv.WriteOptions(include_header=header))

@@ -1,21 +1,25 @@
+import json
+import os
 from pathlib import Path
 
 import pandas as pd
 import pytest
 
-from scourcast.engine.results.files import output_file, output_folder
+from scourcast.engine.results.files import example_folder, output_file, output_folder, placed_name
 from scourcast.engine.results.spreadsheets import write_csv
 from scourcast.sites.errors import InputError
 
 
-def write(folder, inputs=(), update=False, **files):
-    with output_folder(folder, "test", inputs, update=update) as new:
+def write(folder, inputs=(), update=False, kind="test", example=False, **files):
+    with output_folder(folder, kind, inputs, update=update, example=example) as new:
         for name, text in files.items():
             (new / name).write_text(text)
 
 
 def contents(folder):
-    return {path.name: path.read_text() for path in folder.iterdir() if path.suffix != ".json"}
+    return {
+        path.name: path.read_text() for path in folder.iterdir() if path.is_file() and path.suffix != ".json"
+    }
 
 
 def test_a_run_replaces_the_last_one_and_leaves_the_users_files(tmp_path):
@@ -87,3 +91,51 @@ def test_a_name_in_another_case_is_in_the_way_too(tmp_path):
     with pytest.warns(UserWarning, match="kept as Piers.bak"):
         write(tmp_path, piers="new")
     assert contents(tmp_path) == {"piers": "new", "Piers.bak": "mine"}
+
+
+def test_two_commands_share_a_folder(tmp_path):
+    write(tmp_path, kind="assess", bridges="assessed", piers="piers")
+    for text in ("first", "second"):
+        assert placed_name(tmp_path, "screen", "bridges") == "screen-bridges"
+        with pytest.warns(UserWarning, match="this run's is screen-bridges"):
+            write(tmp_path, kind="screen", bridges=text)
+    write(tmp_path, kind="assess", bridges="again")
+    assert contents(tmp_path) == {"bridges": "again", "screen-bridges": "second"}
+
+
+def test_the_example_replaces_only_itself(tmp_path):
+    def example(text):
+        write(example_folder(tmp_path, "test"), example=True, piers=text)
+
+    example("one")
+    example("two")
+    assert contents(tmp_path) == {"piers": "two"}
+    write(tmp_path, piers="real")
+    with pytest.warns(UserWarning, match="holds your own results"):
+        example("three")
+    assert (contents(tmp_path), contents(tmp_path / "example")) == ({"piers": "real"}, {"piers": "three"})
+
+
+def test_a_version_1_listing_is_read(tmp_path):
+    (tmp_path / "rejected").write_text("old")
+    status = (tmp_path / "rejected").stat()
+    (tmp_path / ".scourcast-test.json").write_text(json.dumps({"rejected": [3, status.st_mtime_ns]}))
+    with pytest.warns(UserWarning, match="holds your own results"):
+        assert example_folder(tmp_path, "test") != tmp_path
+    write(tmp_path, piers="new")
+    assert contents(tmp_path) == {"piers": "new"}
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no mode bits")
+def test_files_are_made_in_a_folder_as_open_as_any_other(tmp_path):
+    (tmp_path / "plain").mkdir()
+    with output_file(tmp_path / "piers") as draft:
+        draft.write_text("new")
+        assert draft.parent.stat().st_mode == (tmp_path / "plain").stat().st_mode
+
+
+def test_excel_is_told_once_that_a_csv_is_utf8(tmp_path):
+    with (tmp_path / "t.csv").open("wb") as file:
+        for header in (True, False):
+            write_csv(pd.DataFrame({"name": ["Río"]}), file, header=header)
+    assert (tmp_path / "t.csv").read_bytes().decode() == '\ufeff"name"\n"Río"\n"Río"\n'
