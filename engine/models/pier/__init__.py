@@ -1,6 +1,17 @@
 """The pier models of both methods. Loading and scoring need neither scikit-learn nor XGBoost."""
 
-from .model import MEMBERS, PierModel, Prediction
-from .storage import load_model
+from .distribution import Prediction
+from .history import SiteEffect, site_effect, soundings
+from .model import MEMBERS, PierModel
+from .storage import flow_model, load_model
 
-__all__ = ["MEMBERS", "PierModel", "Prediction", "load_model"]
+__all__ = [
+    "MEMBERS",
+    "PierModel",
+    "Prediction",
+    "SiteEffect",
+    "flow_model",
+    "load_model",
+    "site_effect",
+    "soundings",
+]

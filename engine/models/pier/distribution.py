@@ -4,11 +4,13 @@ A depth's `excess` is its distance above the estimate in spreads, or below it as
 -1 is no scour and 0 is the estimate, which is taken as the median.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from ....sites.conditions import Floats
+from ....sites.conditions import Flags, Floats
 from ....sites.errors import UsageError
 
 DEFAULT_CONFIDENCE = 0.95
@@ -39,7 +41,11 @@ class Scatter:
             raise UsageError(
                 f"The confidence must be from {low} to {high}, such as 0.95; not {confidence:g}."
             )
-        return float(np.interp(-np.log(1 - confidence), _RARITY, self.knots))
+        return float(self.quantile(confidence))
+
+    def quantile(self, level: ArrayLike) -> Floats:
+        """The excess that this share of measurements stay below, up to the last of `LEVELS`."""
+        return np.interp(-np.log(1 - np.asarray(level)), _RARITY, self.knots)
 
     def chance(self, excess: Floats) -> Floats:
         """The chance of passing each `excess`."""
@@ -48,14 +54,70 @@ class Scatter:
         return np.exp(-np.interp(excess, self.knots, _RARITY) - beyond)
 
 
-def fit_scatter(excesses: Floats, weights: Floats, groups: float = np.inf) -> Scatter:
-    """The quantiles of held-out `excesses`.
+@dataclass(frozen=True, eq=False)
+class Prediction:
+    """Depths in m, a row for each of the conditions scored."""
 
-    Records of one bridge are not independent, so each level above the median is raised by one standard error
-    of a share among that many `groups`.
-    """
+    members: Floats  # (rows, MEMBERS)
+    scour: Floats
+    in_domain: Flags
+    spread: Floats  # the scale of the scatter above the estimate; 0 where dry
+    floor: Floats  # the least that the 95% bound may be: HEC-18 beyond the records, else 0
+    scatter: Scatter
+    confidence: float
+    upper: Floats = field(init=False)  # the bound at `confidence`
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "upper", self.bound(self.confidence))
+
+    def bound(self, confidence: float) -> Floats:
+        reach = self.scatter.at(confidence)
+        return np.maximum(
+            self.scour + reach * self.spread, reach / self.scatter.at(DEFAULT_CONFIDENCE) * self.floor
+        )
+
+    def exceedance(self, depth: ArrayLike) -> Floats:
+        """The chance that scour passes `depth`: the inverse of `bound`. Rows run along the last axis."""
+        depth = np.asarray(depth, np.float64)
+        with np.errstate(divide="ignore", invalid="ignore"):
+            over_floor = np.maximum(depth, 0) / self.floor * self.scatter.at(DEFAULT_CONFIDENCE)
+        chance = self.scatter.chance(np.fmin(excess(depth, self.scour, self.spread), over_floor))
+        return np.where(self.spread > 0, np.where(depth <= 0, 1.0, chance), 0.0)
+
+    def take(self, rows: Any) -> "Prediction":
+        """The rows picked by an index array, a mask or a slice."""
+        names = ("members", "scour", "in_domain", "spread", "floor")
+        return replace(self, **{name: getattr(self, name)[rows] for name in names})
+
+    def adjusted(self, shift: Floats | float, stretch: Floats | float) -> "Prediction":
+        """With the estimate moved to the excess `shift`, and the spread times `stretch`.
+
+        The estimate and the spread both rise with the flow, so the results still do.
+        """
+        scour = self.scour + shift * np.where(shift < 0, self.scour, self.spread)
+        return replace(self, scour=scour, spread=self.spread * stretch)
+
+
+def _raised(levels: Any, groups: float) -> Any:
+    """Records of one bridge are not independent, so a level gains one standard error of a share of `groups`."""
+    return np.minimum(levels + np.sqrt(levels * (1 - levels) / groups), 1)
+
+
+def least_stretch(predicted: Prediction, measured: Floats) -> Floats:
+    """The factor on each spread that would put the 95% bound on the measurement."""
+    return (measured - predicted.scour) / (predicted.scatter.at(DEFAULT_CONFIDENCE) * predicted.spread)
+
+
+def calibrated(needed: Floats, weights: Floats, groups: int) -> float:
+    """The value that is enough for 95% of held-out records, which come in that many independent `groups`."""
+    level = _raised(DEFAULT_CONFIDENCE, groups)
+    return float(np.quantile(needed, level, weights=weights, method="inverted_cdf"))
+
+
+def fit_scatter(excesses: Floats, weights: Floats, groups: float = np.inf) -> Scatter:
+    """The quantiles of held-out `excesses` from that many `groups`, each level above the median raised."""
     steps = np.arange(len(LEVELS)) - MEDIAN
-    levels = np.minimum(LEVELS + (steps > 0) * np.sqrt(LEVELS * (1 - LEVELS) / groups), 1)
+    levels = np.where(steps > 0, _raised(LEVELS, groups), LEVELS)
     knots = np.quantile(excesses, levels, weights=weights, method="inverted_cdf")
     knots = np.where(steps < 0, np.clip(knots, -0.999, 0), np.maximum(knots, 0)) + 1e-6 * steps
     knots[0], knots[MEDIAN] = -1, 0

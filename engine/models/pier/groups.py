@@ -13,14 +13,13 @@ _ROUNDING = 1e-5  # m; inputs are held to six digits
 def group_masks(found: Measurements) -> dict[str, Mask]:
     c, notes = found.conditions["field"], found.notes
     d50 = notes["d50"].to_numpy(float)
-    method = notes["scour_method"].fillna("").astype(str)
     return {
         "sand": (d50 >= _SILT) & (d50 < _GRAVEL),
         "gravel": d50 >= _GRAVEL,
         "piers 8 ft or wider": c.width >= 8 * FOOT - _ROUNDING,
         "depth over 25 ft": c.depth > 25 * FOOT + _ROUNDING,
         "debris": c.debris > 0,
-        "radar surveys": method.str.contains(r"radar|\bGPR\b", case=False).to_numpy(bool),
+        "radar surveys": notes["radar"].to_numpy(bool),
         "floods of 50 years or more": notes["return_period"].to_numpy(float) >= 50,
         "projected width 8 ft or more": c.width_normal >= 8 * FOOT - _ROUNDING,
         "skew of 15 degrees or more": c.attack_angle >= 15,

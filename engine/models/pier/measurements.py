@@ -14,15 +14,17 @@ from ....sites.bundled import field_records, lab_records
 from ....sites.conditions import Conditions, Floats
 from ....sites.errors import InputError
 from ....sites.gaps import fill_gaps, prepare
+from ....sites.grouping import number_groups
 from ....sites.rejection import METHODS, numbers
 from ....sites.tables import Table
 from ..splits import Rows, Split, make_folds
+from .history import Soundings, by_radar, during_flow, soundings
 from .published import INPUTS, is_wet
 
 MOST_RECORDS = 50_000  # of a user's own; the largest public collection has under 2,000
 MOST_A_SITE = 20  # a site with more records counts as this many
 _SAME = 0.01  # a record within this share of another's width, velocity, depth and scour is the same record
-_NOTES = {"scour": np.nan, "d50": np.nan, "return_period": np.nan, "scour_method": ""}
+_NOTES = ("scour", "d50", "sigma_g", "return_period", "drainage_area")  # as given, with NaN for a blank
 Mask = NDArray[np.bool_]
 
 
@@ -56,6 +58,11 @@ class Measurements:
     @property
     def weights(self) -> Floats:
         return np.minimum(1, MOST_A_SITE / np.bincount(self.site)[self.site])
+
+    @property
+    def soundings(self) -> Soundings:
+        could_see, date, pier = (self.notes[name].to_numpy() for name in ("could_see", "date", "pier"))
+        return Soundings(self.scour, could_see, date, number_groups(self.site), number_groups(pier))
 
     @property
     def marks(self) -> Floats:
@@ -109,9 +116,15 @@ def measurements(table: Table) -> tuple[Measurements, pd.DataFrame]:
     names = records.reindex(columns=["bridge_id", "source"])
     flume = (names["bridge_id"].isna() & names["source"].notna()).to_numpy()
     given = [numbers(records, name) for name in INPUTS[1:]]
+    history = soundings(records, prepared.conditions, bridge, prepared.pier)
     notes = pd.DataFrame(
         {
-            **{name: records.get(name, blank) for name, blank in _NOTES.items()},
+            **{name: numbers(records, name) for name in _NOTES},
+            "radar": by_radar(records),
+            "during_flow": during_flow(records),
+            "could_see": history.could_see,
+            "date": history.date.astype("datetime64[s]"),
+            "pier": prepared.pier,
             "source_row": records["source_row"],
             "site": np.where(flume, len(records) + names["source"].factorize()[0], bridge),
             "flume": flume,
@@ -140,7 +153,9 @@ def joined(first: Measurements, second: Measurements) -> Measurements:
         method: Conditions(*(np.r_[pair] for pair in zip(c, second.conditions[method], strict=True)))
         for method, c in first.conditions.items()
     }
-    later = second.notes.assign(site=second.site + first.site.max() + 1)
+    later = second.notes.assign(
+        **{name: second.notes[name] + first.notes[name].max() + 1 for name in ("site", "pier")}
+    )
     return Measurements(conditions, pd.concat([first.notes, later], ignore_index=True))
 
 

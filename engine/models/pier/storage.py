@@ -5,6 +5,7 @@ import io
 import json
 import zipfile
 from collections.abc import Mapping
+from dataclasses import asdict, astuple
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -18,9 +19,11 @@ from ..scorer import from_arrays
 from ..scorer.members import require
 from . import field, published
 from .distribution import Scatter
+from .history import SiteError
 from .model import MEMBERS, PierModel
+from .plans import FlowModel
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # format 1 has no `site_error` and no flow estimate
 SHIPPED = Path(__file__).parent.parent / "shipped"
 CARD, ARRAYS = "model.json", "arrays.npz"
 
@@ -37,6 +40,9 @@ def save_model(model: PierModel, parent: Path) -> None:
         "khan_ismael_k": np.array(model.khan_ismael_k),
         "seen": model.seen.astype(np.float32),
     }
+    if model.site_error and model.flow:
+        arrays["site_error"] = np.array(astuple(model.site_error))
+        arrays |= {f"flow_{name}": np.asarray(values) for name, values in asdict(model.flow).items()}
     folder = parent / model.method
     folder.mkdir(parents=True, exist_ok=True)
     np.savez_compressed(folder / ARRAYS, **arrays)
@@ -65,6 +71,10 @@ def _from_arrays(method: str, arrays: Mapping[str, np.ndarray], card: Mapping[st
     }
     for name, shape in shapes.items():
         require(arrays[name].shape == shape and np.isfinite(arrays[name]).all(), f"{name} is malformed")
+    site_error = flow = None
+    if method == "field" and card["format_version"] > 1:
+        site_error = SiteError(*arrays["site_error"].tolist())
+        flow = FlowModel(arrays["flow_slopes"], arrays["flow_limits"], float(arrays["flow_stretch"]))
     return PierModel(
         method=method,
         ensemble=ensemble,
@@ -77,6 +87,8 @@ def _from_arrays(method: str, arrays: Mapping[str, np.ndarray], card: Mapping[st
         khan_ismael_k=float(arrays["khan_ismael_k"]),
         seen=arrays["seen"].astype(float),
         about=dict(card["about"]),
+        site_error=site_error,
+        flow=flow,
         fingerprint=card["sha256"][:12],
     )
 
@@ -94,7 +106,9 @@ def _read(method: str, parent: Path) -> PierModel:
                 f"The model in {folder} has format {version}, newer than this scourcast reads "
                 f"({FORMAT_VERSION}). Upgrade scourcast."
             )
-        require(version == FORMAT_VERSION and card["method"] == method, f"{CARD} describes something else")
+        require(
+            version in (1, FORMAT_VERSION) and card["method"] == method, f"{CARD} describes something else"
+        )
         packed = (folder / ARRAYS).read_bytes()
         require(hashlib.sha256(packed).hexdigest() == card["sha256"], f"{ARRAYS} fails its checksum")
         return _from_arrays(method, dict(np.load(io.BytesIO(packed), allow_pickle=False)), card)
@@ -115,3 +129,14 @@ def load_model(method: str = "field", path: Path | str | None = None) -> PierMod
     if method not in METHODS:
         raise UsageError(f"Unknown method {method!r}: use 'field' or 'published'.")
     return _shipped(method) if path is None else _read(method, Path(path))
+
+
+def flow_model(model: PierModel) -> FlowModel:
+    """The model's estimate of a flow from plans, or the reason that it has none."""
+    if model.method != "field":
+        raise UsageError("--estimate-flow goes with the field method.")
+    if model.flow is None:
+        raise UsageError(
+            "This model is too old for --estimate-flow. Train it again with `scourcast train pier`."
+        )
+    return model.flow

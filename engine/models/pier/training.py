@@ -2,8 +2,9 @@
 
 import warnings
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -16,7 +17,17 @@ from ..metrics import mae, rmse
 from ..scorer import Ensemble
 from ..tuning import Progress
 from . import field, field_fitting, published, published_fitting
-from .distribution import Scatter, excess, fit_scatter
+from .distribution import (
+    DEFAULT_CONFIDENCE,
+    Prediction,
+    Scatter,
+    calibrated,
+    excess,
+    fit_scatter,
+    least_stretch,
+)
+from .history import SiteError
+from .history_fitting import fit_site_error
 from .measurements import (
     Measurements,
     bundled_measurements,
@@ -25,31 +36,69 @@ from .measurements import (
     measurements,
 )
 from .model import PierModel
+from .plans import FlowModel
+from .plans_fitting import fit_flow, from_plans
 from .storage import save_model
 
 CALIBRATION_FOLDS = 5
 _RANGED = {"field": ("width", "attack_angle", *published.INPUTS), "published": published.INPUTS}
-_Fitted = tuple[Ensemble, Floats, Scatter, Floats]  # members, parameters, scatter, held-out estimates
+
+
+class _Fitted(NamedTuple):
+    ensemble: Ensemble
+    parameters: Floats
+    scatter: Scatter
+    held_out: Floats  # each record's estimate, by members that did not see its site
+    site_error: SiteError | None = None
+    flow: FlowModel | None = None
 
 
 def input_ranges(found: Measurements, method: str) -> published.Ranges:
+    """What the records cover. A stand-in for a blank cell is no evidence, so only given figures of the bed count."""
     columns = {name: getattr(found.conditions[method], name) for name in _RANGED[method]}
-    return {name: (float(values.min()), float(values.max())) for name, values in columns.items()}
+    columns |= {name: found.notes[name].to_numpy(float) for name in ("d50", "sigma_g")}
+    return {name: (float(np.nanmin(values)), float(np.nanmax(values))) for name, values in columns.items()}
+
+
+def _held_out(found: Measurements) -> tuple[Floats, Floats]:
+    """Estimates and features of unseen sites: at the measured flow, then from plans with and without an area."""
+    scour, tables = np.empty((3, len(found))), np.empty((3, len(found), len(field.FEATURES)))
+    for train, test in found.folds(CALIBRATION_FOLDS):
+        known, unseen = found.take(train), found.take(test)
+        (ensemble, exponent), flow = field_fitting.fit_ensemble(known), fit_flow(known)
+        views = [unseen.conditions["field"], *(from_plans(flow, unseen, area) for area in (True, False))]
+        for at, conditions in enumerate(views):
+            _, scour[at, test], tables[at, test] = field.estimate(ensemble, conditions, exponent)
+    return scour, tables
 
 
 def _fit_field(found: Measurements) -> _Fitted:
-    conditions, scour = found.conditions["field"], np.empty(len(found))
-    for train, test in found.folds(CALIBRATION_FOLDS):
-        ensemble, exponent = field_fitting.fit_ensemble(found.take(train))
-        scour[test] = field.estimate(ensemble, conditions.take(test), exponent)[1]
+    scour, tables = _held_out(found)
     ensemble, exponent = field_fitting.fit_ensemble(found)
-    table = field.features(conditions, exponent)[0]
-    slopes = field_fitting.fit_spread(found, table, scour)
+    slopes = field_fitting.fit_spread(found, tables[0], scour[0])
     # Flume tests scatter less than bridges, and would make the bound look safer than it is.
-    bridges = ~found.flume
-    excesses = excess(found.scour, scour, field.spread(table, scour, slopes))[bridges]
-    scatter = fit_scatter(excesses, found.weights[bridges], len(np.unique(found.site[bridges])))
-    return ensemble, np.r_[exponent, slopes], scatter, scour
+    rows = ~found.flume
+    bridges = found.take(rows)
+    spread = np.array([field.spread(table, each, slopes) for table, each in zip(tables, scour, strict=True)])
+    excesses = excess(found.scour, scour[0], spread[0])[rows]
+    sites = len(np.unique(bridges.site))
+    scatter = fit_scatter(excesses, bridges.weights, sites)
+    none = np.zeros(len(bridges))
+    measured_flow, *estimated_flows = (
+        Prediction(none, each, none == 0, its_spread, none, scatter, DEFAULT_CONFIDENCE)
+        for each, its_spread in zip(scour[:, rows], spread[:, rows], strict=True)
+    )
+    stretches = [
+        calibrated(least_stretch(each, bridges.scour), bridges.weights, sites) for each in estimated_flows
+    ]
+    return _Fitted(
+        ensemble,
+        np.r_[exponent, slopes],
+        scatter,
+        scour[0],
+        fit_site_error(measured_flow, bridges.soundings, bridges.weights),
+        replace(fit_flow(found), stretch=round(max(1.0, *stretches), 3)),
+    )
 
 
 def _fit_published(found: Measurements) -> _Fitted:
@@ -60,7 +109,7 @@ def _fit_published(found: Measurements) -> _Fitted:
         scour[test] = published.estimate(ensemble, conditions.take(test), ranges)[1]
     ones = np.ones(len(found))
     scatter = fit_scatter(np.nan_to_num(excess(found.scour, scour, ones)), ones)
-    return (
+    return _Fitted(
         published_fitting.fit_ensemble(found, input_ranges(found, "published")),
         np.empty(0),
         scatter,
@@ -75,7 +124,7 @@ def fit_model(found: Measurements, method: str) -> PierModel:
     """The published method learns only from the flume tests that give all seven of its inputs."""
     found = found if method == "field" else found.take(found.complete)
     with threadpool_limits(1):  # the same sums on any number of cores, and faster on tables this small
-        ensemble, parameters, scatter, held_out = _FITTERS[method](found)
+        ensemble, parameters, scatter, held_out, site_error, flow = _FITTERS[method](found)
     c, ranges = found.conditions[method], input_ranges(found, method)
     scored = ~found.flume if method == "field" else np.ones(len(found), bool)
     shape = khan_ismael(c.width_normal, c.depth, c.velocity, 1.0)
@@ -90,6 +139,8 @@ def fit_model(found: Measurements, method: str) -> PierModel:
             np.quantile(found.scour / shape, 0.5, weights=shape, method="inverted_cdf")
         ),  # least MAE
         seen=found.marks,
+        site_error=site_error,
+        flow=flow,
         about={
             "field_records": int((~found.flume).sum()),
             "flume_tests": int(found.flume.sum()),

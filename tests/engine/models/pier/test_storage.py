@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from scourcast.engine.models.pier import load_model
-from scourcast.sites.errors import InputError
+from scourcast.engine.models.pier import flow_model, load_model, site_effect
+from scourcast.sites.errors import InputError, UsageError
 
 SAMPLE = Path(__file__).with_name("version-1")
 
@@ -19,6 +19,14 @@ def test_a_version_1_model_still_gives_its_stored_predictions(as_conditions, met
     predicted = load_model(method, SAMPLE).predict(as_conditions(piers, method))
     np.testing.assert_allclose(predicted.scour, piers[f"{method}_estimate"], rtol=1e-4)
     np.testing.assert_allclose(predicted.upper, piers[f"{method}_bound"], rtol=1e-4)
+
+
+def test_a_version_1_model_learns_nothing_from_a_site_and_says_how_to_estimate_flows(bundled):
+    model, found = load_model("field", SAMPLE), bundled.soundings
+    predicted = model.predict(bundled.conditions["field"])
+    assert site_effect(model.site_error, predicted, found).apply(predicted, found.pier) is predicted
+    with pytest.raises(UsageError, match="Train it again"):
+        flow_model(model)
 
 
 def card(**changes):
@@ -41,7 +49,8 @@ def arrays(**changes):
 @pytest.mark.parametrize(
     ("spoil", "message"),
     [
-        (card(format_version=2), "newer"),
+        (card(format_version=3), "newer"),
+        (card(format_version=2), "site_error' is missing"),
         (card(format_version="one"), "damaged"),
         (card(method="published"), "damaged"),
         (lambda folder: (folder / "model.json").write_bytes(b"\xff{"), "damaged"),

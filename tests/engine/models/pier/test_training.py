@@ -1,3 +1,5 @@
+from dataclasses import astuple
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -11,7 +13,7 @@ from scourcast.engine.models.pier import (
     published_fitting,
 )
 from scourcast.engine.models.pier.distribution import fit_scatter
-from scourcast.engine.models.pier.training import fit_model, train_pier_models
+from scourcast.engine.models.pier.training import fit_model, input_ranges, train_pier_models
 from scourcast.engine.models.scorer import compile_members
 from scourcast.sites import read_measurements
 from scourcast.sites.bundled import FIELD_FILE
@@ -49,6 +51,18 @@ def test_the_shipped_model_is_what_training_gives(bundled, method):
     ours, theirs = (model.predict(bundled.conditions[method]) for model in (fresh, shipped))
     assert np.abs(ours.scour - theirs.scour).mean() < 0.05 * theirs.scour.mean()
     assert np.abs(ours.upper - theirs.upper).mean() < 0.08 * theirs.upper.mean()
+    np.testing.assert_allclose(list(fresh.ranges.values()), list(shipped.ranges.values()))
+    if method == "field":
+        assert astuple(fresh.site_error) == pytest.approx(astuple(shipped.site_error), abs=0.1)
+        assert fresh.flow.stretch == pytest.approx(shipped.flow.stretch, abs=0.1)
+        np.testing.assert_allclose(fresh.flow.slopes, shipped.flow.slopes, atol=1e-6)
+
+
+def test_a_stand_in_for_a_blank_gradation_does_not_set_the_range(bundled, as_conditions):
+    assert bundled.conditions["field"].sigma_g.max() > 15_000
+    assert input_ranges(bundled, "field")["sigma_g"] == pytest.approx((1.1, 19.8))
+    piers = {"width_m": 1, "velocity_mps": 2, "depth_m": 3, "d50_mm": 2, "sigma_g": [15, 99]}
+    assert load_model().predict(as_conditions(piers)).in_domain.tolist() == [True, False]
 
 
 def test_training_twice_gives_the_same_members(bundled):
