@@ -10,7 +10,7 @@ from ..sites.errors import UsageError
 _MULTIPLES = {"": 1, "k": 1e3, "m": 1e6}
 
 
-def _dollars(text: str) -> float:
+def parse_dollars(text: str) -> float:
     amount = re.fullmatch(
         r"\$?((?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?(?:e\+?\d+)?)([km]?)", text.strip().lower()
     )
@@ -29,6 +29,12 @@ def _gauge(text: str) -> tuple[str, Path]:
 def add_assumptions_option(parser: argparse._ActionsContainer) -> None:
     parser.add_argument(
         "--assumptions", metavar="FILE", type=Path, help="your changes to what `scourcast assumptions` prints"
+    )
+
+
+def add_budget_option(parser: argparse._ActionsContainer) -> None:
+    parser.add_argument(
+        "--budget", metavar="DOLLARS", type=parse_dollars, help="write the plan that removes most risk"
     )
 
 
@@ -51,9 +57,7 @@ def add_decision_options(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--nbi", metavar="FILE", type=Path, help="a National Bridge Inventory file, for consequences"
     )
-    group.add_argument(
-        "--budget", metavar="DOLLARS", type=_dollars, help="write the plan that removes most risk"
-    )
+    add_budget_option(group)
     add_assumptions_option(group)
     group.add_argument(
         "--contraction-model",

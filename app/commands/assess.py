@@ -58,9 +58,9 @@ def _assess_into(folder: Path, args: argparse.Namespace, options: dict[str, Any]
         results.attrs["unit_system"] = args.units
     write_results(results, folder, args.format)
     if not args.no_report:
-        from ..report import write_report
+        from ..report import write_report_files
 
-        write_report(results, folder, args.model)
+        write_report_files(results, folder, args.model)
     return results
 
 
@@ -74,7 +74,7 @@ def _stream_into(folder: Path, args: argparse.Namespace, options: dict[str, Any]
 
 def run(args: argparse.Namespace) -> int:
     from ...engine.results.dataset import open_results
-    from ...engine.results.files import output_folder
+    from ...engine.results.files import example_folder, output_folder
     from ..summary import print_summary, summary
 
     if args.format == "zarr":
@@ -84,7 +84,12 @@ def run(args: argparse.Namespace) -> int:
     names = ("workers", "scheduler", "scenarios", "model", "confidence", "seed")
     options = {name: getattr(args, name) for name in names} | decision_settings(args)
     inputs = [args.inventory, args.scenarios, args.model, *decision_inputs(args)]
-    with output_folder(args.output, "assess", inputs) as folder, progress("Assessing") as options["progress"]:
+    if example := args.inventory is None:
+        args.output = example_folder(args.output, "assess")
+    with (
+        output_folder(args.output, "assess", inputs, example=example) as folder,
+        progress("Assessing") as options["progress"],
+    ):
         results = (_stream_into if streams else _assess_into)(folder, args, options)
         figures = summary(open_results(folder) if results is None else results, folder, args.output)
     (print_json if args.json else print_summary)(figures)

@@ -15,13 +15,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     from ...engine.results.dataset import open_results, stored_results
     from ...engine.results.files import output_folder
-    from ..report import write_report
+    from ..report import write_report_files
 
     results = open_results(args.folder).load()
     results.attrs["unit_system"] = args.units or results.attrs["unit_system"]
     target = stored_results(args.folder).parent
     with output_folder(target, "assess", [args.model], update=True) as folder:
-        write_report(results, folder, args.model)
+        write_report_files(results, folder, args.model)
         names = sorted(path.name for path in folder.iterdir())
     say(f"Wrote {', '.join(names)} to {target}")
     return 0

@@ -8,6 +8,7 @@ import xarray as xr
 from ...engine.decisions.bridges import ABUTMENTS, bridge_table
 from ...engine.decisions.plan import plan_table, risk_statement
 from ...engine.results.digest import positions, record_table
+from ...engine.results.files import output_folder
 from ...engine.results.ranking import pier_table, rejected_table
 from ...engine.results.variables import VARIABLES
 from .geojson import write_geojson
@@ -21,9 +22,14 @@ def write_report(results: xr.Dataset, folder: Path | str, model_dir: Path | str 
     """Write report.html, piers.xlsx and, where piers have coordinates, piers.geojson.
 
     `model_dir` holds the model that gave `results`, if that was not the shipped one. It serves the explanations.
+    A file in the way that scourcast did not write is kept as `.bak`.
     """
-    folder = Path(folder)
-    folder.mkdir(parents=True, exist_ok=True)
+    with output_folder(folder, "assess", [model_dir], update=True) as new:
+        write_report_files(results, new, model_dir)
+
+
+def write_report_files(results: xr.Dataset, folder: Path, model_dir: Path | str | None = None) -> None:
+    """The same, into an empty folder."""
     (folder / REPORT).write_text(report_html(results, model_dir), encoding="utf-8", newline="\n")
 
     piers = pier_table(results)
