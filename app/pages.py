@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import re
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
@@ -12,7 +13,9 @@ from markupsafe import Markup
 
 from ..engine.plots import wording
 
-_FOLDERS = [Path(__file__).parent / package / "templates" for package in (".", "report", "web")]
+_FOLDERS = sorted(
+    Path(__file__).parent.glob("**/templates")
+)  # so a template's name is its own in all of `app`
 _TEMPLATES = Environment(
     loader=FileSystemLoader(_FOLDERS, encoding="utf-8"),
     autoescape=True,
@@ -26,10 +29,19 @@ _TEMPLATES.filters |= {
 } | {"counted": wording.count}
 
 
+def _texts(assets: Sequence[str]) -> dict[str, str]:
+    """Each asset's text, after that of the assets which its first line names: `// uses: map.css`."""
+    texts: dict[str, str] = {}
+    for name in assets:
+        text = _TEMPLATES.loader.get_source(_TEMPLATES, name)[0]  # type: ignore[union-attr]
+        uses = re.match(r"// uses: (.+)", text)
+        texts |= _texts(uses[1].split() if uses else ()) | {name: text}
+    return texts
+
+
 @cache
 def _joined(assets: tuple[str, ...], suffix: str) -> Markup:
-    paths = (folder / name for name in assets if name.endswith(suffix) for folder in _FOLDERS)
-    return Markup("".join(path.read_text(encoding="utf-8") for path in paths if path.is_file()))
+    return Markup("".join(text for name, text in _texts(assets).items() if name.endswith(suffix)))
 
 
 def _inline(assets: Sequence[str]) -> dict[str, Markup]:

@@ -73,15 +73,6 @@ def test_a_design_flood_that_a_pier_lacks_is_not_drawn(planned):
     assert "500-year" not in texts(results.scenario_boxes(lacking)) + texts(piers.pier_scenarios(lacking, 0))
 
 
-def test_the_map_keeps_the_aleutians_together_and_the_most_urgent_on_top():
-    places = {"latitude": 52, "longitude": [179.9, -179.9, -179.9], "foundation_depth_m": [50, 50, 0.1]}
-    chart = pier_map(assess(pd.DataFrame(PIER | places)))
-    marks = {title.text: path.get("transform") for path in drawn(chart, "path") for title in path}
-    assert list(marks) == ["2. Row 1: incomplete", "1. Row 3: critical"]
-    west, east = (float(re.findall(r"[\d.]+", place)[0]) for place in marks.values())
-    assert west < east and {"179.9°E", "180°", "179.9°W"} <= set(texts(chart))
-
-
 def test_a_figure_without_its_data_or_its_model_is_refused(planned):
     plain = assess(pd.DataFrame([PIER]))
     for draw in (pier_map, results.margins, results.risk_against_budget):

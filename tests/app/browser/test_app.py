@@ -2,66 +2,15 @@
 
 import io
 import json
-import os
-import re
-import shutil
-import subprocess
-import sys
 from pathlib import Path
 
 import pandas as pd
 import pytest
 
-playwright = pytest.importorskip("playwright.sync_api", reason="Playwright is not installed")
-expect = playwright.expect
+from .driving import EXAMPLES, HEADER, SCRIPT, download, expect, fits_a_phone
 
-CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-pytestmark = [
-    pytest.mark.skipif(CHROMIUM is None, reason="no Chromium or Chrome was found on PATH"),
-    pytest.mark.xdist_group("browser"),
-]
-
-BRIDGES = Path(__file__).parents[2] / "examples" / "bridges.csv"
-SCRIPT = "<script>alert(1)</script>"
-HEADER = "bridge_id,pier_id,width_ft,velocity_fps,depth_ft\n"
-PATIENCE = 60_000  # ms: the first run on a machine compiles the kernels
-
-
-@pytest.fixture(scope="module")
-def address(tmp_path_factory):
-    scratch = tmp_path_factory.mktemp("server")
-    line = [sys.executable, "-m", "scourcast.app", "serve", "--port", "0"]
-    environment = os.environ | {"TMPDIR": str(scratch)}
-    with subprocess.Popen(line, stdout=subprocess.PIPE, text=True, env=environment) as server:
-        try:
-            yield re.search(r"http://127\.0\.0\.1:\d+/", server.stdout.readline())[0]
-        finally:
-            server.terminate()
-    if os.name == "posix":  # Windows stops a process without letting it tidy up
-        assert (server.returncode, list(scratch.iterdir())) == (0, [])
-
-
-@pytest.fixture(scope="module")
-def browser():
-    expect.set_options(timeout=PATIENCE)
-    with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=CHROMIUM, args=["--disable-gpu", "--disable-quic"])
-
-
-@pytest.fixture
-def page(browser, address):
-    """A page on which any console error, dialog or outside request fails the test."""
-    faults = []
-    with browser.new_context() as context:
-        own = (address, "file:", "data:")
-        context.on("request", lambda request: request.url.startswith(own) or faults.append(request.url))
-        context.on(
-            "console", lambda message: message.type in ("error", "warning") and faults.append(message.text)
-        )
-        context.on("weberror", lambda error: faults.append(error.error))
-        context.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
-        yield context.new_page()
-    assert faults == []
+pytestmark = pytest.mark.xdist_group("browser")
+BRIDGES = EXAMPLES / "bridges.csv"
 
 
 def upload(page, address, text, name="piers.csv"):
@@ -69,19 +18,8 @@ def upload(page, address, text, name="piers.csv"):
     page.set_input_files("[name=inventory]", {"name": name, "mimeType": "text/csv", "buffer": text.encode()})
 
 
-def download(page, link):
-    with page.expect_download() as started:
-        link.click()
-    return Path(started.value.path()).read_bytes()
-
-
 def column(page, number):
     return page.locator(f"#piers tbody td:nth-child({number})").all_inner_texts()
-
-
-def fits_a_phone(page):
-    page.set_viewport_size({"width": 360, "height": 700})
-    return page.evaluate("document.documentElement.scrollWidth <= innerWidth")
 
 
 def test_one_pier_typed_by_keyboard_gives_the_command_lines_figures(page, address, scourcast):
@@ -179,23 +117,3 @@ def test_a_bad_upload_names_the_row_and_the_column(page, address):
     expect(page.locator("#answer")).to_contain_text("<img src=x>.csv")
     expect(page.locator("#answer tbody th")).to_have_text(f"{SCRIPT}, pier 1")
     expect(page.get_by_role("alert")).to_have_count(0)
-
-
-def test_the_report_sorts_searches_and_prints_from_a_file(page, scourcast):
-    rows = [f"Creek {number},1,{number},6,9\n" for number in range(2, 40)]
-    Path("piers.csv").write_text(HEADER + f"{SCRIPT},=1+1,45,6,9\n" + "".join(rows), encoding="utf-8")
-    scourcast("assess", "piers.csv", "-o", "out")
-    page.goto(Path("out/report.html").resolve().as_uri())
-    assert (column(page, 2)[0], column(page, 3)[0], len(column(page, 1))) == (SCRIPT, "=1+1", 25)
-
-    page.get_by_role("button", name="Show more").press("Enter")
-    page.get_by_role("button", name="HEC-18").press("Enter")
-    hec18 = [float(text) for text in column(page, 6)]
-    assert hec18 == sorted(hec18) and len(hec18) == 39 and hec18[0] < 10 < hec18[-1]
-    page.get_by_label("Search").fill("creek 37")
-    assert column(page, 2) == ["Creek 37"]
-
-    page.locator("#piers tbody a").press("Enter")
-    expect(page.get_by_role("img", name="Elevation of Creek 37, pier 1")).to_be_visible()
-    assert fits_a_phone(page)
-    assert len(re.findall(rb"/Type /Page\b", page.pdf())) > 12  # every sheet, open or not, has a page

@@ -1,0 +1,1 @@
+"""The pages in a headless browser. These tests share one browser and one `scourcast serve`."""

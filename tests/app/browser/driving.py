@@ -1,0 +1,35 @@
+"""What the browser tests do to a page."""
+
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+playwright = pytest.importorskip("playwright.sync_api", reason="Playwright is not installed")
+expect = playwright.expect
+
+EXAMPLES = Path(__file__).parents[3] / "examples"
+SCRIPT = "<script>alert(1)</script>"
+HEADER = "bridge_id,pier_id,width_ft,velocity_fps,depth_ft\n"
+
+
+def download(page, link):
+    with page.expect_download() as started:
+        link.click()
+    return Path(started.value.path()).read_bytes()
+
+
+def fits_a_phone(page):
+    page.set_viewport_size({"width": 360, "height": 700})
+    return page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+
+
+def printed(page):
+    """The text of each printed page."""
+    if page.context.browser.browser_type.name != "chromium" or not shutil.which("pdftotext"):
+        pytest.skip("reading a print needs Chromium and pdftotext")
+    text = subprocess.run(
+        ["pdftotext", "-layout", "-", "-"], input=page.pdf(), capture_output=True, check=True
+    )
+    return [" ".join(sheet.split()) for sheet in text.stdout.decode().split("\f")[:-1]]
