@@ -94,7 +94,9 @@ def could_see(records: pd.DataFrame, conditions: Conditions) -> Flags:
 
 def soundings(records: pd.DataFrame, conditions: Conditions, bridge: Groups, pier: Groups) -> Soundings:
     """The measurements in inventory `records`, whose gaps `conditions` fills."""
-    date = records["date"].to_numpy() if "date" in records else np.full(len(records), np.datetime64("NaT"))
+    date = np.full(len(records), np.datetime64("NaT", "s"))
+    if "date" in records:
+        date = records["date"].dt.tz_localize(None).to_numpy()
     return Soundings(numbers(records, "scour"), could_see(records, conditions), date, bridge, pier)
 
 

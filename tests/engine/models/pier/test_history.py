@@ -41,6 +41,7 @@ def test_a_measurement_moves_its_pier_most_its_neighbour_less_and_other_bridges_
     ("change", "lowers"),
     [
         ({}, True),
+        ({"date": "2011-05-01T10:00-06:00"}, True),
         ({"timing": "historical", "scour_method": "Ground penetrating radar"}, True),
         ({"timing": None, "scour_method": "GPR"}, True),
         ({"timing": "post flood"}, False),
