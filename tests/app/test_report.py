@@ -145,7 +145,6 @@ def test_a_long_report_says_what_it_leaves_out(varied_piers, monkeypatch, tmp_pa
     monkeypatch.setattr(page, "RANKED_ROWS", 50)
     monkeypatch.setattr(page, "LISTED_ROWS", 3)
     monkeypatch.setattr(workbook, "MAX_ROWS", 400)
-    monkeypatch.setattr(workbook, "_BATCH", 64)
     results = assess(varied_piers, method, scenarios=[Scenario("Spring melt", velocity=1.2)])
     with pytest.warns(UserWarning, match="Excel holds only the first 400"):
         write_report(results, tmp_path)
