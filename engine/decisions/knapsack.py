@@ -1,12 +1,6 @@
 """Choosing at most one package a bridge, for the most value within a budget."""
 
-import ctypes
-import os
 import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
-from pathlib import Path
-from threading import Lock
 
 import numpy as np
 import pandas as pd
@@ -17,7 +11,6 @@ from ...sites.grouping import Groups, group_argmax, number_groups
 
 SOLVER_SECONDS = 30
 _PRESOLVED = 3_000  # packages: presolving speeds up a smaller problem, and swamps a larger one
-_QUIET = Lock()
 
 
 def undominated(bridge: Groups, cost: Floats, value: Floats) -> Groups:
@@ -46,26 +39,9 @@ def best_value_steps(bridge: Groups, cost: Floats, value: Floats) -> tuple[Group
         rows = rows[~hollow]
 
 
-@contextmanager
-def _quiet() -> Iterator[None]:
-    """HiGHS prints debugging lines from C whatever its options say, which would break JSON output."""
-    flush = ctypes.CDLL("ucrtbase" if os.name == "nt" else None).fflush
-    with _QUIET, Path(os.devnull).open("wb") as nowhere:
-        flush(None)
-        kept = os.dup(1)
-        os.dup2(nowhere.fileno(), 1)
-        try:
-            yield
-        finally:
-            flush(None)
-            os.dup2(kept, 1)
-            os.close(kept)
-
-
 def _solve(bridge: Groups, cost: Floats, value: Floats, budget: float) -> NDArray[np.bool_]:
     """Exactly one package a bridge. Figures are changes from a first choice, and values are scaled to dollars."""
-    from scipy.optimize import LinearConstraint, milp
-    from scipy.sparse import csr_array
+    import highspy  # SciPy's copy of this solver prints debugging lines, which would break JSON output
 
     # Bridges that offer the same choice are counted, not listed: the solver would try their permutations.
     place = pd.Series(bridge).groupby(bridge).cumcount().to_numpy()
@@ -74,17 +50,24 @@ def _solve(bridge: Groups, cost: Floats, value: Floats, budget: float) -> NDArra
     offers, kind, copies = np.unique(offers, axis=0, return_inverse=True, return_counts=True)
     owner, option = np.nonzero(np.isfinite(offers[:, :, 0]))
     cost, value = offers[owner, option].T
-    one_each = csr_array((np.ones(len(owner)), (owner, np.arange(len(owner)))))
     unit = np.gcd.reduce(cost.astype(np.int64))  # in whole units, the solver cannot round past the budget
-    limits = [LinearConstraint(one_each, copies, copies), LinearConstraint(cost / unit, ub=budget // unit)]
-    with _quiet():
-        options = {"mip_rel_gap": 0, "time_limit": SOLVER_SECONDS, "presolve": len(owner) < _PRESOLVED}
-        solved = milp(-value / unit, constraints=limits, integrality=1, options=options)
-    if solved.status:
+    solver, everything = highspy.Highs(), np.arange(len(owner))
+    solver.setOptionValue("output_flag", False)
+    solver.setOptionValue("mip_rel_gap", 0.0)
+    solver.setOptionValue("time_limit", float(SOLVER_SECONDS))
+    solver.setOptionValue("presolve", "on" if len(owner) < _PRESOLVED else "off")
+    solver.addVars(len(owner), np.zeros(len(owner)), copies[owner])
+    solver.changeColsCost(len(owner), everything, -value / unit)
+    solver.changeColsIntegrality(len(owner), everything, np.ones(len(owner), np.uint8))
+    starts = np.searchsorted(owner, np.arange(len(copies)))
+    solver.addRows(len(copies), copies, copies, len(owner), starts, everything, np.ones(len(owner)))
+    solver.addRow(-np.inf, budget // unit, len(owner), everything, cost / unit)
+    solver.run()
+    if solver.getModelStatus() != highspy.HighsModelStatus.kOptimal:
         warnings.warn(f"The plan is the best found in {SOLVER_SECONDS} s, not proven best.", stacklevel=2)
     taken = np.full(len(kind), -1)
-    if solved.x is not None:
-        taken[np.argsort(kind, kind="stable")] = np.repeat(option, np.rint(solved.x).astype(int))
+    if (solution := solver.getSolution()).value_valid:
+        taken[np.argsort(kind, kind="stable")] = np.repeat(option, np.rint(solution.col_value).astype(int))
     return place == taken[bridge]
 
 
