@@ -19,6 +19,7 @@ class Column:
     help: str = ""
     aliases: tuple[str, ...] = ()
     fallbacks: tuple[str, ...] = ()  # vague names, which count only if no other header gives this column
+    others: tuple[str, ...] = ()  # other programs' names: the first one present counts, as a last resort
     fixed: Mapping[str, str] = field(default_factory=dict)  # a format's own header (a regex), and its unit
     joined: Mapping[str, str] = field(default_factory=dict)  # a header, and another whose text completes it
     required: bool | str = False  # columns that share a word here are alternatives: one is required

@@ -9,6 +9,7 @@ from .columns import Column
 from .conditions import BEDS, DEBRIS, PIER_TYPES
 from .missing_codes import blank_unlikely_codes, codes_for
 from .names import note_split_bridges
+from .other_headers import OTHER_HEADERS
 from .reading.headers import key
 from .risk_columns import RISK_COLUMNS
 from .tables import Source, Table, read_batches, read_table
@@ -68,7 +69,7 @@ PIER_COLUMNS = (
         "attack_angle",
         "angle",
         "angle between the flow and the pier's long axis",
-        _names("angle of attack, flow angle of attack, flow angle, skew to flow"),
+        _names("angle of attack, flow angle of attack, flow angle"),
         _names("angle, attack, skew, skew angle, pier skew, theta, θ"),
         low=-180,
         high=180,
@@ -209,7 +210,12 @@ PIER_COLUMNS = (
 )
 # "Date", "Station" and "Kind" head columns in many tables that mean something else by them.
 INVENTORY_COLUMNS = tuple(
-    replace(column, codes=codes_for(column), lenient=column in BRIDGE_COLUMNS)
+    replace(
+        column,
+        others=OTHER_HEADERS.get(column.name, ()),
+        codes=codes_for(column),
+        lenient=column in BRIDGE_COLUMNS,
+    )
     for column in (*PIER_COLUMNS, *RISK_COLUMNS, *BRIDGE_COLUMNS)
 )
 _WITHOUT_FLOWS = tuple(

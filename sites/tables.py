@@ -1,5 +1,6 @@
 """The one reader of users' tables: CSV and RDB text, Excel, Parquet and DataFrames."""
 
+import csv
 import dataclasses
 import os
 import warnings
@@ -19,11 +20,13 @@ from .errors import InputError, UsageError, as_typed
 from .reading.dates import parse_dates
 from .reading.delimited import text_grid
 from .reading.figures import parse_numbers
+from .reading.formats import file_format
 from .reading.frames import frame_grid, parquet_grid
 from .reading.grid import Block, Grid, listed
 from .reading.headers import key
-from .reading.layout import Field, Layout, Request, find_header, find_layout
+from .reading.layout import Field, Layout, find_header, find_layout
 from .reading.limits import TITLE_ROWS
+from .reading.request import Request
 from .reading.strays import without_strays
 from .reading.words import Parsed, explain, is_foreign, parse_choices, parse_text
 from .units import Unit
@@ -33,7 +36,6 @@ Source: TypeAlias = str | os.PathLike[str] | pd.DataFrame
 LONGEST_VALUE = 200  # characters of a bad cell that are quoted
 _PROBLEM = {"source_row": "int64", "column": "str", "value": "str", "reason": "str"}
 _NO_PROBLEMS = pd.DataFrame(columns=list(_PROBLEM)).astype(_PROBLEM)
-_WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # .xlsx, .xls
 
 
 @dataclass(frozen=True)
@@ -54,10 +56,11 @@ class Table:
     suspect: Mapping[str, str] = dataclasses.field(
         default_factory=dict
     )  # an ignored header, and the absent column like it
+    short_rows: Mapping[int, int] = dataclasses.field(default_factory=dict)  # a source_row, and its cells
 
 
 @contextmanager
-def _naming(source: object) -> Iterator[None]:
+def naming(source: object) -> Iterator[None]:
     """Say which table an error is about, and put the libraries' errors in plain words."""
     try:
         yield
@@ -65,6 +68,10 @@ def _naming(source: object) -> Iterator[None]:
         raise
     except InputError as error:
         raise InputError(f"{source}: {error}") from None
+    except csv.Error as error:
+        raise InputError(
+            f"{source}: a cell runs on for pages. Look for a quote that is never closed."
+        ) from error
     except UnicodeError as error:
         raise InputError(f"{source} cannot be read: its text is damaged. Save it again.") from error
     except (pa.ArrowException, OSError) as error:
@@ -81,7 +88,7 @@ def _choose_sheet(grids: Sequence[Grid], request: Request, usual: str | None) ->
     }
     if not found:
         raise InputError("it is empty.")
-    whole = {name for name, claims in found.items() if claims and not request.missing(claims)}
+    whole = {name for name, claims in found.items() if claims and not request.missing(claims, strict=True)}
     tables = [
         grid.sheet
         for grid in grids
@@ -103,14 +110,7 @@ def _choose_sheet(grids: Sequence[Grid], request: Request, usual: str | None) ->
     return next(grid for grid in grids if grid.sheet == best)
 
 
-def _signature(path: Path) -> bytes:
-    if not path.is_file():
-        raise InputError("it is not a file." if path.exists() else "there is no such file.")
-    with path.open("rb") as file:
-        return file.read(4)
-
-
-def _grids(
+def open_grids(
     source: Source,
     request: Request,
     sheet: str | None,
@@ -122,12 +122,12 @@ def _grids(
     if isinstance(source, pd.DataFrame):
         return [frame_grid(source)]
     path = Path(source)
-    signature = _signature(path)
-    if signature in _WORKBOOK_SIGNATURES:
+    format = file_format(path)
+    if format in ("zip", "xls"):
         from .reading.workbook import workbook_grids
 
-        return workbook_grids(path, sheet)
-    if signature == b"PAR1":
+        return workbook_grids(path, sheet, format == "zip")
+    if format == "parquet":
         return [parquet_grid(path, rows)]
     return [text_grid(path, lambda head: find_header(head, request), quote, short_rows)]
 
@@ -136,22 +136,22 @@ def renames_for(
     path: Path, columns: Sequence[Column], rename: Mapping[str, str], sheet: str | None = None
 ) -> dict[str, str]:
     """The part of `rename` whose headers are in this file, for a command that reads two."""
-    with _naming(path):
-        grids = _grids(path, Request(tuple(columns), None, {}), sheet) if rename else []
+    with naming(path):
+        grids = open_grids(path, Request(tuple(columns), None, {}), sheet) if rename else []
     cells = {key(cell) for grid in grids for row in grid.head[: TITLE_ROWS + 1] for cell in row}
     return {theirs: ours for theirs, ours in rename.items() if key(theirs) in cells}
 
 
-def _parse(block: Block, field: Field, at: int) -> Parsed:
+def _parse(block: Block, field: Field, at: int, request: Request) -> Parsed:
     if field.column.choices:
         return parse_choices(block.cells[at], field.column)
     if field.column.dimension == DATETIME:
         try:
-            return parse_dates(block.cells[at], block.rows, field.header)
+            return parse_dates(block.cells[at], block.rows, field.header, request.day_first)
         except InputError as error:
             if not field.column.informative:
                 raise
-            warnings.warn(f"The dates are taken as blank: {error}", stacklevel=1)
+            warnings.warn(f"The dates are taken as blank: {str(error).partition(' Or add')[0]}", stacklevel=1)
             return Parsed(pd.array(np.full(len(block.rows), "NaT", "datetime64[s]")))
     parsed = parse_text(block.cells[at])
     if field.joined is None:
@@ -191,12 +191,12 @@ def _table(block: Block, grid: Grid, layout: Layout, request: Request, path: Pat
     fields = dict(sorted(layout.fields.items(), key=lambda item: request.columns.index(item[1].column)))
     numeric = {at: field for at, field in fields.items() if field.column.numeric}
     parsed = parse_numbers(block, numeric, grid)
-    parsed |= {at: _parse(block, field, at) for at, field in fields.items() if at not in numeric}
+    parsed |= {at: _parse(block, field, at, request) for at, field in fields.items() if at not in numeric}
     # "Kind" over "steel" and "timber" is the user's own column, which only shares a name with ours.
     foreign = {
         at: field.header
         for at, field in fields.items()
-        if field.column.lenient and is_foreign(block.cells[at], field.column)
+        if field.lenient and is_foreign(block.cells[at], field.column)
     }
     fields = {at: field for at, field in fields.items() if at not in foreign}
     layout = dataclasses.replace(layout, fields={at: f for at, f in layout.fields.items() if at in fields})
@@ -214,6 +214,7 @@ def _table(block: Block, grid: Grid, layout: Layout, request: Request, path: Pat
         units={field.column.name: field.unit for field in numeric.values()},
         ignored=(*layout.ignored, *foreign.values()),
         suspect=layout.suspect,
+        short_rows=block.short,
         source=path,
     )
 
@@ -229,19 +230,20 @@ def read_batches(
     usual_sheet: str | None = None,
     quote: str = '"',
     short_rows: bool = False,
+    day_first: bool | None = None,
 ) -> Iterator[Table]:
     """Read the known `columns` of a Parquet file `rows` at a time. Any other source comes whole.
 
     `units` ("us" or "si") serves the headers that name none, and `rename` maps other headers to known ones.
     `usual_sheet` is read where several sheets would do. `quote` and `short_rows` (a row may stop early)
-    describe a text format that differs from CSV.
+    describe a text format that differs from CSV. `day_first` says whether 4/2/2025 is in February.
     """
-    request = Request(tuple(columns), units, dict(rename or {}), has_option=rename is not None)
+    request = Request(tuple(columns), units, dict(rename or {}), rename is not None, day_first)
     path = None if isinstance(source, pd.DataFrame) else Path(source)
-    with _naming(path or "The table"):
-        grids = _grids(source, request, sheet, rows, quote, short_rows)
+    with naming(path or "The table"):
+        grids = open_grids(source, request, sheet, rows, quote, short_rows)
         grid = grids[0] if grids and grids[0].sheet is None else _choose_sheet(grids, request, usual_sheet)
-    with _naming(f"{path}, sheet {grid.sheet!r}" if grid.sheet else path or "The table"):
+    with naming(f"{path}, sheet {grid.sheet!r}" if grid.sheet else path or "The table"):
         layout = find_layout(grid.head, request)
         joined = [field.joined for field in layout.fields.values() if field.joined is not None]
         empty = True

@@ -83,7 +83,7 @@ UNITS: dict[str, tuple[Unit, ...]] = {
         Unit("rad", "rad", 180 / math.pi, None, "radian radians"),
     ),
     "years": (Unit("yr", "years", 1.0, None, "yrs year y a"),),
-    "number": (Unit("", "", 1.0, None, "- 1 none dimensionless unitless"),),
+    "number": (Unit("", "", 1.0, None, "- 1 none dimensionless unitless ft/ft m/m $ usd dollars"),),
 }
 # Engineers write these in one unit only, so a header need not name it.
 CUSTOMARY = ("angle", "years", "number")

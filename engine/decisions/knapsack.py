@@ -51,6 +51,7 @@ def _solve(bridge: Groups, cost: Floats, value: Floats, budget: float) -> NDArra
     owner, option = np.nonzero(np.isfinite(offers[:, :, 0]))
     cost, value = offers[owner, option].T
     unit = np.gcd.reduce(cost.astype(np.int64))  # in whole units, the solver cannot round past the budget
+    copies = copies.astype(float)
     solver, everything = highspy.Highs(), np.arange(len(owner))
     solver.setOptionValue("output_flag", False)
     solver.setOptionValue("mip_rel_gap", 0.0)

@@ -4,12 +4,11 @@ import csv
 import io
 import re
 import warnings
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
 from itertools import chain, islice
 from pathlib import Path
-from statistics import multimode
 
 import numpy as np
 import pyarrow as pa
@@ -18,198 +17,158 @@ from pyarrow import csv as arrow_csv
 
 from ..errors import InputError
 from .encoding import text_encoding
-from .grid import Block, Cells, Grid, Rows, filled_rows, listed, mask
+from .grid import Block, Cells, Grid, Head, filled_rows, listed, mask
 from .limits import MB, ROW_BYTES, TEXT_BYTES, check_columns, check_limit, check_rows
 
 SEPARATORS = "\t;|,"  # a comma comes last, since it also stands inside headers
 HEAD_ROWS = 2000
-_HEAD_CHARACTERS = MB // 4
 _COMMENT = re.compile(r"\s*(#\s|#$|```)")
 
 
-def _separator(header: str) -> str:
-    sniffer = csv.Sniffer()
-    sniffer.preferred = list(SEPARATORS)
-    unquoted = re.sub(f'"[^"{SEPARATORS}][^"]*"|["\'\r\n]', "", header[:2000])
-    return sniffer.sniff(unquoted + ",", SEPARATORS).delimiter  # with the comma, one column has an answer too
-
-
 @dataclass(frozen=True)
-class _Dialect:
-    """Arrow knows only a `"` that starts a cell. It leaves `loose_quote` (the NBI's ', or " after a space)."""
-
-    encoding: str
+class _Text:
+    data: bytes
     separator: str
-    loose_quote: str
+    quote: str
+    head: Head
     short_rows: bool
 
-    @cached_property
-    def _cell(self) -> re.Pattern[str]:
-        gap, quote = re.escape(self.separator), self.loose_quote or '"'
-        return re.compile(rf'(?: *"((?:[^"]|"")*)" *| *{quote}(.{{0,999}}?){quote} *|([^{gap}]*)){gap}')
-
     def split(self, row: str) -> list[str]:
-        """A loose quote closes a cell only at its end, as in 'O'Brien Creek'."""
-        if '"' not in row and "'" not in row:
-            return row.split(self.separator)
-        return [a.replace('""', '"') or b or c for a, b, c in self._cell.findall(row + self.separator)]
+        return next(csv.reader([row], delimiter=self.separator, quotechar=self.quote))
 
-    def unquoted(self, column: pa.Array) -> pa.Array:
-        quote = self.loose_quote
-        return pc.replace_substring_regex(column, rf"^ *{quote}(.*){quote} *$", r"\1") if quote else column
+    def batches(self, width: int, odd: dict[int, str]) -> arrow_csv.CSVStreamingReader:
+        """The rows that have `width` cells. The others are put in `odd`, by number."""
+        names = [str(at) for at in range(width)]
+        return arrow_csv.open_csv(
+            pa.BufferReader(self.data),
+            # Rows have numbers only when they are parsed in order.
+            arrow_csv.ReadOptions(use_threads=False, block_size=2 * ROW_BYTES, column_names=names),
+            arrow_csv.ParseOptions(
+                delimiter=self.separator,
+                quote_char=self.quote,
+                newlines_in_values=True,
+                ignore_empty_lines=False,
+                invalid_row_handler=lambda row: odd.update({row.number: row.text}) or "skip",
+            ),
+            arrow_csv.ConvertOptions(
+                column_types=dict.fromkeys(names, pa.string()), null_values=[""], strings_can_be_null=True
+            ),
+        )
 
+    def runaway(self, cells: pa.Array, width: int) -> np.ndarray:
+        """Cells that hold a whole row, as one does after a quote that is never closed."""
+        if b"\n" not in (data := cells.buffers()[2].to_pybytes()) and b"\r" not in data:
+            return np.zeros(len(cells), bool)
+        wide = pc.greater_equal(pc.count_substring(cells, self.separator), width - 1)
+        return mask(wide) & mask(pc.match_substring_regex(cells, r"[\r\n]"))
 
-class _OddRows:
-    """Arrow parses the rows that are as wide as the header. The others come here, one by one."""
+    def misfits(self, odd: dict[int, list[str]], even: Block, header: Sequence[str], named: int) -> list[int]:
+        """Rows that may have lost or gained a cell, which would put figures under the wrong headers.
 
-    def __init__(
-        self, dialect: _Dialect, head: list[list[str]], header: int, start: int, positions: Sequence[int]
-    ) -> None:
-        self.dialect, self.start, self.positions = dialect, start, positions
-        self.width = len(head[header])
-        self.named = max(at for at, name in enumerate(head[header]) if name.strip()) + 1
-        body = [row for row in head[start:] if "".join(row[1:]).strip()]
-        self.usual = min(multimode(len(row) for row in body if len(row) >= self.width), default=0)
-        # The fewest cells that a sound row has. If no row ends in an empty cell, such cells were left off.
-        self.fewest = 0 if dialect.short_rows else self.named
-        if self.fewest and all(row[-1].strip() for row in body):
-            habit = sum(len(row) < self.named for row in body) > 1
-            self.fewest = 2 if habit else max(positions) + 1
-        self.short: list[int] = []
-        self.skipped: list[int] = []
-        self.cells: dict[int, list[str | None]] = {}
-        self.faults: dict[int, tuple[str, str]] = {}
-        self.runaways: list[int] = []  # rows with a quote that has swallowed the rows after it
+        Empty cells at the end may be left off or added. A row that alone does so needs the others' support.
+        """
+        filled = {at: len(filled_rows(len(even.rows), [cells])) for at, cells in even.cells.items()}
+        short = {row for row, cells in odd.items() if 1 < len(cells) < named}
+        widths = Counter(len(cells) for cells in odd.values() if len(cells) > len(header))
+        # A stray comma, as in 1,200, pushes the last cell out. That shows only if the cell is never blank.
+        shows = all("".join(row[named - 1 :]).strip() for row in self.head if len(row) == len(header))
 
-    def __call__(self, row: arrow_csv.InvalidRow) -> str:
-        self.skipped.append(row.number)
-        self.add(row.number, row.text)
-        return "skip"
+        def fits(cells: list[str]) -> bool:
+            if len(cells) > len(header):
+                usual = widths[len(cells)] > (len(odd) + len(even.rows)) / 2
+                harmless = self.separator != "," or (shows and widths.total() + len(cells) - len(header) > 2)
+                return not "".join(cells[len(header) :]).strip() and (usual or harmless)
+            if len(cells) >= named or self.short_rows or self.separator == "\t":  # editors trim tabs
+                return True
+            unused = not any(count for at, count in filled.items() if at >= len(cells))
+            return len(cells) > 1 and (len(short) > 1 or (unused and bool(cells[-1].strip())))
 
-    def add(self, number: int, text: str) -> None:
-        cells = self.dialect.split(text)
-        if number <= self.start or not "".join(cells).strip() or _COMMENT.match(text):
-            return
-        if ("\n" in text or "\r" in text) and text.count(self.dialect.separator) >= 2 * (self.width - 1):
-            self.runaways.append(number)
-        # A cell too many or too few moves figures under the wrong headers, unless every row is like that.
-        long = len(cells) > self.width and (len(cells) != self.usual or "".join(cells[self.width :]).strip())
-        if long or len(cells) < self.fewest:
-            self.faults[number] = text, f"the header has {self.named} cells, but this row has {len(cells)}"
-            del cells[1:]
-        elif len(cells) < self.named and not self.dialect.short_rows:
-            self.short.append(number)
-        self.cells[number] = [cells[at] or None if at < len(cells) else None for at in self.positions]
+        return [row for row, cells in odd.items() if not fits(cells)]
 
-    def numbers(self, count: int) -> Rows:
-        """The numbers of the first `count` rows that Arrow parsed."""
-        return np.delete(np.arange(1, count + len(self.skipped) + 1), np.array(self.skipped, int) - 1)
-
-    def misquoted(self, batch: pa.RecordBatch, first: int) -> Rows:
-        """Take over the rows that are as wide as the header only by an accident of quoting."""
-        separator, quote = self.dialect.separator, self.dialect.loose_quote
-        runaway, cut = np.zeros((2, batch.num_rows), bool)
-        for column in batch.columns:
-            data = column.buffers()[2].to_pybytes()
-            if b"\n" in data or b"\r" in data:
-                whole_row = pc.greater_equal(pc.count_substring(column, separator), self.width - 1)
-                runaway |= mask(whole_row) & mask(pc.match_substring_regex(column, r"[\r\n]"))
-            if quote and quote.encode() in data:
-                cut |= mask(pc.match_substring_regex(column, rf"^ *{quote}(.*[^{quote} ])? *$"))
-        if runaway.any() or cut.any():
-            numbers = self.numbers(first + batch.num_rows)[first:]
-            self.runaways += numbers[runaway].tolist()
-            for number, row in zip(numbers[cut].tolist(), batch.filter(cut).to_pylist(), strict=True):
-                self.add(number, separator.join(cell or "" for cell in row.values()))
-        return np.flatnonzero(cut)
-
-
-def _open(path: Path, odd: _OddRows) -> arrow_csv.CSVStreamingReader:
-    names = [str(at) for at in range(odd.width)]
-    return arrow_csv.open_csv(
-        path,
-        arrow_csv.ReadOptions(
-            use_threads=False,  # rows have numbers only when parsed in order
-            block_size=2 * ROW_BYTES,
-            column_names=names,
-            encoding=odd.dialect.encoding.replace("utf_8", "utf8"),  # the name that Arrow reads directly
-        ),
-        arrow_csv.ParseOptions(
-            delimiter=odd.dialect.separator,
-            newlines_in_values=True,
-            ignore_empty_lines=False,
-            invalid_row_handler=odd,
-        ),
-        arrow_csv.ConvertOptions(
-            column_types=dict.fromkeys(names, pa.string()), null_values=[""], strings_can_be_null=True
-        ),
-    )
-
-
-def _blocks(
-    path: Path, dialect: _Dialect, head: list[list[str]], header: int, start: int, positions: Sequence[int]
-) -> Iterator[Block]:
-    odd = _OddRows(dialect, head, header, start, positions)
-    chunks: dict[int, list[pa.Array]] = {at: [] for at in positions}
-    kept, count = [np.empty(0, int)], 0
-    with _open(path, odd) as reader:
-        for batch in reader:
-            check_rows(count + batch.num_rows + len(odd.skipped))
-            keep = filled_rows(
-                batch.num_rows, (Cells(batch[at]) for at in chain(positions, range(odd.width)))
-            )
-            if len(misquoted := odd.misquoted(batch, count)):
-                keep = np.setdiff1d(keep, misquoted)
+    def blocks(self, header: int, start: int, positions: Sequence[int]) -> Iterator[Block]:
+        width, texts, count = len(self.head[header]), dict[int, str](), 0
+        chunks = {at: [pa.array([], pa.string())] for at in positions}
+        kept, runaways = [np.empty(0, int)], [np.empty(0, int)]
+        quoted = self.quote.encode() in self.data
+        for batch in self.batches(width, texts):
+            columns = (Cells(batch[at]) for at in chain(positions, range(width)))
+            kept.append(count + filled_rows(batch.num_rows, columns))
+            if quoted:
+                runaways += [count + np.flatnonzero(self.runaway(cells, width)) for cells in batch.columns]
             for at in positions:
-                chunks[at].append(
-                    dialect.unquoted(batch[at] if len(keep) == batch.num_rows else batch[at].take(keep))
+                chunks[at].append(batch[at])
+            check_rows((count := count + batch.num_rows) + len(texts))
+        numbers = np.delete(np.arange(1, count + len(texts) + 1), np.fromiter(texts, int) - 1)
+        swallowing = [
+            row
+            for row, text in texts.items()
+            if re.search("[\r\n]", text) and text.count(self.separator) >= 2 * width - 2
+        ]
+        if unclosed := [row for row in (*numbers[np.concatenate(runaways)], *swallowing) if row > start]:
+            raise InputError(
+                f"row {min(unclosed)} opens a quote that takes in the rows after it. Close or delete it."
+            )
+        index = np.concatenate(kept)
+        even = Block(numbers, {at: Cells(pa.concat_arrays(chunks.pop(at))) for at in positions})
+        even = even.take(index[numbers[index] > start])
+        odd = {
+            row: self.split(text) for row, text in texts.items() if row > start and not _COMMENT.match(text)
+        }
+        odd = {row: cells for row, cells in odd.items() if "".join(cells).strip()}
+        yield self.joined(even, odd, texts, self.head[header]) if odd else even
+
+    def joined(
+        self, even: Block, odd: dict[int, list[str]], texts: dict[int, str], header: Sequence[str]
+    ) -> Block:
+        named = max(at for at, name in enumerate(header) if name.strip()) + 1
+        faults = {
+            row: (texts[row], f"the header has {named} cells, but this row has {len(odd[row])}")
+            for row in self.misfits(odd, even, header, named)
+        }
+        short = {row: len(cells) for row, cells in odd.items() if len(cells) < named and row not in faults}
+        if short and not self.short_rows and self.separator != "\t":
+            warnings.warn(
+                f"Fewer cells than the header, so the last columns are read as blank: row {listed([*short])}.",
+                stacklevel=1,
+            )
+        rows = [cells[:1] if row in faults else cells for row, cells in odd.items()]
+        cells = {
+            at: Cells(
+                pa.concat_arrays(
+                    [
+                        column.text,
+                        pa.array([row[at] or None if at < len(row) else None for row in rows], pa.string()),
+                    ]
                 )
-            kept.append(count + keep)
-            count += batch.num_rows
-    if odd.runaways:
-        raise InputError(
-            f"row {min(odd.runaways)} opens a quote that takes in the rows after it. Close or delete it."
-        )
-    if odd.short:
-        warnings.warn(
-            f"Fewer cells than the header, so the last columns are read as blank: row {listed(odd.short)}.",
-            stacklevel=1,
-        )
-    rows = odd.numbers(count)[np.concatenate(kept)]
-    above = int(np.searchsorted(rows, start, side="right"))
-    rows = np.concatenate([rows[above:], np.fromiter(odd.cells, int)])
-    order = np.argsort(rows) if odd.cells else slice(None)
-    cells = {}
-    for index, at in enumerate(positions):
-        extra = pa.array([row[index] for row in odd.cells.values()], pa.string())
-        column = pa.concat_arrays([*chunks.pop(at), extra])[above:]
-        cells[at] = Cells(column.take(order) if odd.cells else column)
-    yield Block(rows[order], cells, odd.faults)
+            )
+            for at, column in even.cells.items()
+        }
+        numbers = np.append(even.rows, [*odd])
+        return Block(numbers, cells, faults, short).take(np.argsort(numbers, kind="stable"))
 
 
-def text_grid(
-    path: Path, find_header: Callable[[list[list[str]]], int], quote: str, short_rows: bool
-) -> Grid:
+def text_grid(path: Path, find_header: Callable[[Head], int], quote: str, short_rows: bool) -> Grid:
     """`find_header` picks the header among rows of cells, and the separator is taken from that line."""
     check_limit(path.stat().st_size // MB, TEXT_BYTES // MB, "MB", "Split it, or save it as Parquet.")
-    encoding = text_encoding(path)
-    with path.open(encoding=encoding, newline="") as file:
-        top = file.read(_HEAD_CHARACTERS).removeprefix("\ufeff")
-    if not top.strip():
+    text = path.read_bytes().decode(text_encoding(path)).removeprefix("\ufeff")
+    if not (top := text[: MB // 4]).strip():
         raise InputError("it is empty.")
     if top.count("\0") > len(top) // 10:
         raise InputError("it is not a table that can be read. Save it as CSV UTF-8 or as .xlsx.")
     lines = list(islice(io.StringIO(top, newline=""), HEAD_ROWS))
-    words = [re.split(f"[{SEPARATORS}]", line.replace('"', "")) for line in lines]
-    separator = _separator(lines[find_header(words)])
-    spaced = f'{separator} "' in top
-    try:
-        head = list(csv.reader(lines, delimiter=separator, skipinitialspace=spaced))
-    except csv.Error as error:
-        raise InputError("a cell runs on for pages. Look for a quote that is never closed.") from error
+    header = lines[find_header([re.split(f"[{SEPARATORS}]", line.replace('"', "")) for line in lines])]
+    sniffer = csv.Sniffer()
+    sniffer.preferred = list(SEPARATORS)
+    unquoted = re.sub(f'"[^"{SEPARATORS}][^"]*"|["\'\r\n]', "", header[:2000])
+    gap = sniffer.sniff(unquoted + ",", SEPARATORS).delimiter  # with the comma, one column has an answer too
+    if f'{gap} "' in top:
+        text = text.replace(f'{gap} "', f'{gap}"')
+    if quote == "'" and f'{gap}"' not in top:  # the NBI does not double an apostrophe, as in 'O'NEAL ROAD'
+        text = re.sub(rf"'(?<=[^{gap}\r\n]')(?! *(?:[{gap}\r\n]|$))", "''", text)
+    elif quote == "'":
+        text, quote = re.sub(rf"'(?:(?<=[{gap}\n\"]')|(?=[{gap}\r\n\"]))", "", text), '"'
+    rows = csv.reader(io.StringIO(text[: len(top)], newline=""), delimiter=gap, quotechar=quote)
+    head = list(islice(rows, HEAD_ROWS))
     check_columns(max(map(len, head)))
-    loose_quote = quote if quote != '"' or spaced else ""
-    # An editor that trims trailing spaces trims the tabs of empty cells too.
-    dialect = _Dialect(encoding, separator, loose_quote, short_rows or separator == "\t")
-    comma = separator == ","
-    return Grid(head, partial(_blocks, path, dialect, head), point_is_decimal=comma, comma_groups=comma)
+    blocks = _Text(text.encode(), gap, quote, head, short_rows).blocks
+    return Grid(head, blocks, point_is_decimal=gap == ",", comma_groups=gap == ",")

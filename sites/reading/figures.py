@@ -13,17 +13,14 @@ import pyarrow.compute as pc
 from ..columns import Column
 from ..conditions import Floats
 from ..errors import InputError
-from ..units import Unit, find_unit, round_si
+from ..units import Unit, round_si
 from .grid import Block, Grid, Mask, listed, mask
 from .layout import Field
-from .words import NO_VALUE, Parsed, distinct
+from .notations import FIGURE, bare_figure
+from .words import Parsed, distinct
 
-_FIGURE = r"[+-]?[\d.,]+(?:[eE][+-]?\d+)?"
 _WITH_POINT = r"^[+-]?((\d+\.?\d*|\.\d+)([eE][+-]?\d+)?|[1-9]\d{0,2}(,\d{3})+(\.\d*)?)$"
 _WITH_COMMA = r"^[+-]?((\d+,?\d*|,\d+)([eE][+-]?\d+)?|[1-9]\d{0,2}(\.\d{3})+(,\d*)?)$"
-_SPACED = re.compile(r"[+-]?[1-9]\d{0,2}(?:[ '\N{RIGHT SINGLE QUOTATION MARK}]\d{3})+(?![\d'\"])")
-# Full-width digits and the true minus. Unicode's own folding would also turn 5² into 52.
-_PLAIN = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | {0x2212: ord("-")}
 
 
 class _Typed(NamedTuple):
@@ -44,22 +41,11 @@ def _no_number(unit: Unit) -> str:
     return f"is not a number in {unit.label}" if unit.suffix else "is not a number"
 
 
-def _bare(cell: str, column: Column, unit: Unit) -> str:
-    """The figure in an unusual cell, such as `1 200`, `5 ft` or `100-yr`. Empty if the cell means a blank."""
-    cell = " ".join(cell.translate(_PLAIN).split())
-    if cell.casefold() in NO_VALUE:
-        return ""
-    if spaced := _SPACED.match(cell):
-        cell = re.sub(r"[^\d+-]", "", spaced[0]) + cell[spaced.end() :]
-    parts = re.fullmatch(rf"({_FIGURE})[ -]?([^\d -].*)", cell)
-    return parts[1] if parts and unit.suffix and find_unit(parts[2], column.dimension) is unit else cell
-
-
 def _typed(text: pa.Array, field: Field) -> _Typed:
     words, index = distinct(text)
     words = pc.utf8_trim_whitespace(words)
-    unusual = pc.invert(pc.match_substring_regex(words, f"^{_FIGURE}$"))
-    bare = [_bare(word, field.column, field.unit) for word in words.filter(unusual).to_pylist()]
+    unusual = pc.invert(pc.match_substring_regex(words, f"^{FIGURE}$"))
+    bare = [bare_figure(word, field.column, field.unit) for word in words.filter(unusual).to_pylist()]
     figures = pc.replace_with_mask(words, unusual, pa.array(bare, words.type))
     point, comma = (mask(pc.match_substring_regex(figures, form)) for form in (_WITH_POINT, _WITH_COMMA))
     return _Typed(figures, index, point, comma)
@@ -121,7 +107,7 @@ def _read_text(block: Block, fields: Mapping[int, Field], grid: Grid) -> dict[in
             unsure = "." * bool(points or not grid.point_is_decimal) + "," * bool(
                 points or not grid.comma_groups
             )
-            if unsure and (fields[at].column.lenient or fields[at].column.informative):
+            if unsure and fields[at].lenient:
                 parsed[at] = _read(column, fields[at].unit, False, True)
                 continue
             if unsure:

@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 Rows = NDArray[np.int64]
+Head = Sequence[Sequence[str]]  # a table's first rows
 Mask = NDArray[np.bool_]
 _REAL = (int, np.integer, np.floating, Decimal)
 STRING = pa.large_string()  # what pandas holds text in
@@ -34,7 +35,13 @@ class Cells(NamedTuple):
     numbers: pa.Array | None = None
 
     def take(self, rows: Rows) -> "Cells":
-        return Cells(*(None if part is None else part.take(rows) for part in self))
+        run = len(rows) > 1 and (np.diff(rows) == 1).all()  # a slice copies nothing
+        return Cells(
+            *(
+                None if part is None else part[rows[0] : rows[-1] + 1] if run else part.take(rows)
+                for part in self
+            )
+        )
 
     def shown(self) -> pa.Array:
         """Every cell as text. A whole number has no `.0`."""
@@ -55,16 +62,19 @@ class Block(NamedTuple):
     rows: Rows
     cells: Mapping[int, Cells]
     faults: Mapping[int, tuple[str, str]] = {}  # a row that cannot be split into cells: its text, and why
+    short: Mapping[int, int] = {}  # a row that stops early, and how many cells it has
 
     def take(self, rows: Rows) -> "Block":
-        return Block(self.rows[rows], {at: cells.take(rows) for at, cells in self.cells.items()}, self.faults)
+        return self._replace(
+            rows=self.rows[rows], cells={at: cells.take(rows) for at, cells in self.cells.items()}
+        )
 
 
 @dataclass(frozen=True)
 class Grid:
     """A file or sheet. In `blocks(header, start, positions)`, the first two are indices into `head`."""
 
-    head: Sequence[Sequence[str]]  # the first rows
+    head: Head
     blocks: Callable[[int, int, Sequence[int]], Iterator[Block]]
     sheet: str | None = None
     hidden: bool = False

@@ -12,6 +12,7 @@ from ..units import UNITS, Unit, find_unit
 Columns = tuple[Column, ...]
 
 LONGEST_HEADER = 120
+_OTHERS = 100
 _BRACKETED = re.compile(r"(.+?)\s*[(\[{]([^(\[{]*)[)\]}][\s*:.]*")
 _WITH_SYMBOL = re.compile(r"(.+?)[, (]+(\w{1,3})\)?")
 GAP = re.compile(r"[\s_,./:-]+|(?<=[a-z0-9])(?=[A-Z])")
@@ -20,7 +21,11 @@ GAP = re.compile(r"[\s_,./:-]+|(?<=[a-z0-9])(?=[A-Z])")
 class Claim(NamedTuple):
     column: Column
     unit: Unit | None = None  # None where the header names none
-    vagueness: int = 0  # 0 for a name or alias; from 1 for the fallbacks, in their order
+    vagueness: int = 0  # 0 for a name or alias; from 1 for the fallbacks, in their order; then the others
+
+    @property
+    def lenient(self) -> bool:
+        return self.column.lenient or self.column.informative or self.vagueness >= _OTHERS
 
 
 def tidy(header: str) -> str:
@@ -38,7 +43,8 @@ def key(text: str) -> str:
 def _names(columns: Columns) -> Mapping[str, Claim]:
     vague = {key(name): Claim(c, None, rank) for c in columns for rank, name in enumerate(c.fallbacks, 1)}
     aliases = {key(name): Claim(c) for c in columns for name in (*c.aliases, *c.joined)}
-    return aliases | vague | {key(c.name): Claim(c) for c in columns}
+    others = {key(name): Claim(c, None, rank) for c in columns for rank, name in enumerate(c.others, _OTHERS)}
+    return others | aliases | vague | {key(c.name): Claim(c) for c in columns}
 
 
 def _named(name: str, names: Mapping[str, Claim]) -> Claim | None:
@@ -101,10 +107,8 @@ def claims(headers: Sequence[str], columns: Columns, chosen: Container[int] = ()
     lent = {column.borrows: column for column in columns if column.borrows and column not in firm}
     found = {at: item._replace(column=lent.get(item.column.name, item.column)) for at, item in found.items()}
 
-    def rank(item: Claim) -> int:
-        return (
-            min(item.vagueness, 1) if item.column.numeric else item.vagueness
-        )  # figures are never chosen between
+    def rank(item: Claim) -> int:  # two symbols for one figure are never chosen between
+        return min(item.vagueness, 1) if item.column.numeric and item.vagueness < _OTHERS else item.vagueness
 
     best = {item.column: rank(item) for item in sorted(found.values(), key=rank, reverse=True)}
     return {at: item for at, item in found.items() if rank(item) == best[item.column]}

@@ -43,7 +43,7 @@ def _distance(name: str, unit: str, column: Column) -> float:
     fits = column.dimension in dimensions(unit)
     words, distance = _words(name), 4.0
     symbols = {key(symbol) for symbol in column.fallbacks if len(symbol) <= 3}
-    for known in (column.name, *column.aliases, *column.fallbacks):
+    for known in (column.name, *column.aliases, *column.fallbacks, *column.others):
         size, slips, theirs = len(key(known)), _slips(key(name), key(known)), _words(known)
         if size < 3 or key(known) in symbols:
             continue
@@ -54,7 +54,7 @@ def _distance(name: str, unit: str, column: Column) -> float:
             distance = min(distance, slips / 2)
         elif slips <= 1 + (size > 7 or (size > 4 and fits)):
             distance = min(distance, 2 + slips / 2)
-        elif known in column.fallbacks:
+        elif known in (*column.fallbacks, *column.others):
             continue
         elif theirs <= words and words - theirs <= _NEUTRAL | symbols:
             distance = min(distance, 1.5)

@@ -10,7 +10,8 @@ import pyarrow.compute as pc
 from ..errors import InputError
 from .grid import Block, Rows, listed, mask
 from .headers import claim, header_unit, key, tidy
-from .layout import Layout, Request, units_row
+from .layout import Layout, units_row
+from .request import Request
 from .words import NO_VALUE
 
 _TOTAL = r"(?i)^\s*((grand |sub-? ?)?totals?|sum)\s*:?\s*$"

@@ -20,7 +20,7 @@ from .headers import key
 NO_TEXT = ("", "-", "--", "---", "\N{EN DASH}", "\N{EM DASH}", "N/A", "n/a", "#N/A")
 NO_VALUE = frozenset(
     (*NO_TEXT, "#n/a", "na", "n.a.", "nan", "nat", "<na>", "null", "none", "unknown", "?", "nd", "n.d.")
-)
+) | {"unk", "unk.", "unkn", "tbd", "not known", "not available", "no data", "missing"}
 UNCALCULATED = "#UNCALCULATED!"
 _ERRORS = ("#DIV/0!", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!", "#SPILL!", "#CALC!", UNCALCULATED)
 _NO_TEXT, _NOT_TEXT = pa.array(NO_TEXT, STRING), pa.array((*NO_TEXT, *_ERRORS), STRING)

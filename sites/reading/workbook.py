@@ -20,6 +20,7 @@ from python_calamine import (
 )
 
 from ..errors import InputError
+from .formats import ZIPPED
 from .grid import Block, Grid, object_cells
 from .limits import COMPRESSION, MB, TITLE_ROWS, WORKBOOK_BYTES, WORKBOOK_CELLS, check_columns, check_limit
 from .words import UNCALCULATED
@@ -66,7 +67,10 @@ def _inspect(path: Path) -> dict[str, Places]:
                 f"it unpacks to more than the limit of {COMPRESSION} times its size. Save the table as CSV."
             )
         if "xl/workbook.xml" not in archive.namelist():
-            raise InputError("it is not an .xlsx workbook. Save the table as .xlsx or CSV.")
+            name = next(
+                (name for part, name in ZIPPED.items() if part in archive.namelist()), "a zip archive"
+            )
+            raise InputError(f"it is {name}, which is not read here. Save the table as CSV or .xlsx.")
         if archive.testzip():  # a part that is longer than it says fails here too
             raise zipfile.BadZipFile
         book = ElementTree.fromstring(archive.read("xl/workbook.xml"))
@@ -108,10 +112,10 @@ def _grid(book: CalamineWorkbook, name: str, hidden: bool, uncalculated: Places)
     return Grid(head, partial(_blocks, rows), name, hidden)
 
 
-def workbook_grids(path: Path, sheet: str | None) -> list[Grid]:
+def workbook_grids(path: Path, sheet: str | None, zipped: bool) -> list[Grid]:
     """The named sheet, or else every sheet."""
     try:
-        uncalculated = _inspect(path) if zipfile.is_zipfile(path) else {}
+        uncalculated = _inspect(path) if zipped else {}
         with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
             sheets = [item for item in book.sheets_metadata if item.typ == SheetTypeEnum.WorkSheet]
             wanted = [

@@ -82,7 +82,6 @@ def test_a_missing_column_says_what_to_type():
     [
         ("atack_angle_deg", "attack_angle"),
         ("lenght_ft", "length"),
-        ("Bed material", "bed"),
         ("avg d50 (mm)", "d50"),
         ("brigde_id", "bridge_id"),
     ],

@@ -38,6 +38,7 @@ SAME = {
     "commas in semicolon headers": EUROPEAN.replace("width_ft", "Pier width, b (ft)"),
     "a semicolon in a comma header": CLEAN.replace("notes", '"notes; misc"'),
     "titles": "Pier survey, 2024; draft\nDepth,all in feet\n\n" + CLEAN,
+    "a caption": "Subject,Scour\n" + CLEAN.replace("depth_ft", "Depth (ft)"),
     "comments": '# exported "today, by hand\n#\n' + HEADER + "# north span\n" + ROWS,
     "Excel's separator line": "sep=;\n" + EUROPEAN,
     "group names": "Site,,Pier,Flow,,,\n" + CLEAN,
@@ -231,3 +232,40 @@ def test_a_row_that_strays_from_its_bridge_is_pointed_out(read, name, note):
 def test_a_name_merged_over_two_header_rows_is_not_lost(read):
     table = read("Bridge,Angle,Pier,,Flow,\n,,Width (m),Length (m),Velocity (m/s),Depth (m)\nA,30,1,9,2,3\n")
     assert table.records.loc[0, ["bridge_id", "attack_angle"]].tolist() == ["A", 30]
+
+
+@pytest.mark.filterwarnings("ignore:Fewer cells")
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "A,1,5,6,10,,\nA,2,5,6,10\nA,3,5,6,10,\n",
+        "A,1,5,6,10,,\nA,2,5,6,10\n",
+        "A,1,5,6,10,,x\nA,2,5,6,10,,x,,,\n",
+        "A,1,5,6,10,,,,\nA,2,5,6,10,,,,\n",
+    ],
+)
+def test_trailing_empty_cells_may_be_added_or_left_off(read, rows):
+    table = read(HEADER + rows)
+    assert table.problems.empty and (table.records["depth"] == 3.048).all()
+
+
+def test_thousands_commas_without_quotes_are_not_trailing_cells(read):
+    table = read(HEADER + "A,1,5,6,10,900,\n" * 3 + "A,1,5,6,10,1,200,\n" * 2)
+    assert table.problems["source_row"].tolist() == [5, 6]
+
+
+@pytest.mark.parametrize(
+    ("start", "name"),
+    [
+        (b"%PDF-1.7\n", "a PDF document"),
+        (b"\x89HDF\r\n\x1a\n", "an HDF5 or netCDF file.*import-ras"),
+        (b"Geom Title=Mill Road\n", "a HEC-RAS file"),
+        (b'{\n "type": "FeatureCollection"', "a JSON file"),
+        (b"\n<html><table>", "a web page"),
+        (b"\x1f\x8b\x08", "a compressed archive"),
+        (b"SQLite format 3\0", "a SQLite or GeoPackage database"),
+    ],
+)
+def test_another_format_is_named(read, start, name):
+    with pytest.raises(InputError, match=f"it is {name}"):
+        read(start + CLEAN.encode())

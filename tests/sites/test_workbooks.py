@@ -1,5 +1,6 @@
 import zipfile
 from datetime import datetime
+from pathlib import Path
 
 import openpyxl
 import pandas as pd
@@ -8,6 +9,8 @@ import xlsxwriter
 
 from scourcast.sites import InputError, field_records, lab_records, read_inventory
 from scourcast.sites.bundled import FIELD_FILE, LAB_FILE
+from scourcast.sites.inventory import INVENTORY_COLUMNS
+from scourcast.sites.preview import preview
 
 HEADER = ["bridge_id", "pier_id", "width_m", "velocity_mps", "depth_m"]
 TABLE = [HEADER, ["007", 7, 1, 2, 3]]
@@ -145,3 +148,44 @@ def test_a_cut_off_workbook_is_refused(save):
     path.write_bytes(path.read_bytes()[:2000])
     with pytest.raises(InputError, match="damaged"):
         read_inventory(path)
+
+
+GROUPED = [
+    ["Bridge", "Pier", "Width (m)", "Velocity (m/s)", "Depth (m)", "Footing", None, "Deck", None],
+    [None, None, None, None, None, "Length (m)", "Width (m)", "Thickness (m)", "Width (m)"],
+    ["A", 1, 1, 2, 3, 12, 4, 1.5, 9],
+]
+
+
+@pytest.mark.parametrize("merged", [True, False])
+def test_a_group_name_holds_for_the_columns_under_it(save, merged):
+    ranges = [f"{letter}1:{letter}2" for letter in "ABCDE"] + ["F1:G1", "H1:I1"]
+    path = save({"Piers": GROUPED}, lambda sheet: [sheet.merge_cells(cells) for cells in ranges if merged])
+    table = read_inventory(path)
+    names = ["width", "footing_length", "footing_width", "deck_thickness"]
+    assert table.records[names].to_numpy().tolist() == [[1, 12, 4, 1.5]]
+    assert table.ignored == ("Deck Width (m)",)
+
+
+def test_a_zip_inside_an_old_workbook_does_not_make_it_a_new_one():
+    source = Path(__file__).parents[3] / "shared/cases/files/drawn_shape.xls"
+    if not source.exists():
+        pytest.skip("no .xls file is at hand")
+    assert zipfile.is_zipfile(source) and len(read_inventory(source).records) == 2
+
+
+def test_a_zip_that_is_no_workbook_is_named(tmp_path):
+    with zipfile.ZipFile(tmp_path / "piers.xlsx", "w") as archive:
+        archive.writestr("word/document.xml", "")
+    with pytest.raises(InputError, match="it is a Word document"):
+        read_inventory(tmp_path / "piers.xlsx")
+
+
+def test_a_preview_shows_what_cannot_be_read_yet(save):
+    rows = [["Survey"], ["Bridge", "Width", "Speed", "Depth"], [None, "m", "m/s", "m"], ["A", 1.5, 2.5, 3.5]]
+    path = save({"Notes": [["About"]], "Piers": rows})
+    seen = preview(path, INVENTORY_COLUMNS)
+    assert (seen.sheet, seen.sheets, seen.missing) == ("Piers", ("Notes", "Piers"), ("velocity",))
+    assert (seen.headers, seen.examples["Speed"]) == (tuple(rows[1]), ("2.5",))
+    assert preview(path, INVENTORY_COLUMNS, rename={"Speed": "velocity"}).read_as["Speed"] == "velocity"
+    assert preview(path, INVENTORY_COLUMNS, "Notes").headers == ("About",)
