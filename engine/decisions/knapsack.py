@@ -51,17 +51,17 @@ def _solve(bridge: Groups, cost: Floats, value: Floats, budget: float) -> NDArra
     owner, option = np.nonzero(np.isfinite(offers[:, :, 0]))
     cost, value = offers[owner, option].T
     unit = np.gcd.reduce(cost.astype(np.int64))  # in whole units, the solver cannot round past the budget
-    copies = copies.astype(float)
+    needed = copies.astype(float)
     solver, everything = highspy.Highs(), np.arange(len(owner))
     solver.setOptionValue("output_flag", False)
     solver.setOptionValue("mip_rel_gap", 0.0)
     solver.setOptionValue("time_limit", float(SOLVER_SECONDS))
     solver.setOptionValue("presolve", "on" if len(owner) < _PRESOLVED else "off")
-    solver.addVars(len(owner), np.zeros(len(owner)), copies[owner])
+    solver.addVars(len(owner), np.zeros(len(owner)), needed[owner])
     solver.changeColsCost(len(owner), everything, -value / unit)
     solver.changeColsIntegrality(len(owner), everything, np.ones(len(owner), np.uint8))
     starts = np.searchsorted(owner, np.arange(len(copies)))
-    solver.addRows(len(copies), copies, copies, len(owner), starts, everything, np.ones(len(owner)))
+    solver.addRows(len(copies), needed, needed, len(owner), starts, everything, np.ones(len(owner)))
     solver.addRow(-np.inf, budget // unit, len(owner), everything, cost / unit)
     solver.run()
     if solver.getModelStatus() != highspy.HighsModelStatus.kOptimal:
