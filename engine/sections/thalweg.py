@@ -32,7 +32,7 @@ class Trend(NamedTuple):
     level: Floats  # this value
 
     def take(self, rows: Groups) -> "Trend":
-        return self._make(values[rows] for values in self)
+        return Trend(**{name: values[rows] for name, values in self._asdict().items()})
 
     @property
     def clear(self) -> Flags:
