@@ -4,10 +4,11 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from .units import UNITS, display_unit
+from .units import UNITS, Unit, display_unit
 
 TEXT = "text"
 DATETIME = "datetime"
+_WATERSHED = 1e9  # m2
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +40,13 @@ class Column:
     def numeric(self) -> bool:
         return self.dimension in UNITS
 
+    def usual_unit(self, system: str) -> Unit:
+        """The unit that engineers give it in: a watershed's area is in square miles or kilometres."""
+        if self.dimension == "area" and self.high > _WATERSHED:
+            return next(unit for unit in UNITS["area"] if unit.system == system and unit.factor >= 1e6)
+        return display_unit(self.dimension, system)
+
     def header(self, system: str) -> str:
         """The header that we write for it, such as `width_ft`."""
-        suffix = display_unit(self.dimension, system).suffix if self.numeric else ""
+        suffix = self.usual_unit(system).suffix if self.numeric else ""
         return f"{self.name}_{suffix}" if suffix else self.name

@@ -55,12 +55,8 @@ class Request:
         elif not column.numeric or column.dimension in CUSTOMARY:
             names = [column.name]
         else:
-            usual = [
-                item
-                for item in UNITS[column.dimension]
-                if column.dimension != "area" or (item.factor > 1e5) == (column.high > 1e9)
-            ]
-            names = [f"{column.name}_{item.suffix}" for item in usual[:2]]
+            names = [f"{column.name}_{item.suffix}" for item in UNITS[column.dimension][:2]]
+            names = [*map(column.header, SYSTEMS)] if column.dimension == "area" else names
         if not self.has_option:
             return f"change the header to {' or '.join(names)}"
         return f"add --column {as_typed(f'{header}={names[0]}')}" + "".join(
