@@ -24,6 +24,13 @@ SEPARATORS = "\t;|,"  # a comma comes last, since it also stands inside headers
 HEAD_ROWS = 2000
 _COMMENT = re.compile(r"\s*(#\s|#$|```)")
 
+Odd = dict[int, list[str]]  # rows that are not as wide as the header, by number
+
+
+def _extent(cells: Sequence[str]) -> int:
+    """How many cells a row has, up to its last filled one."""
+    return next((at for at in range(len(cells), 0, -1) if cells[at - 1].strip()), 0)
+
 
 @dataclass(frozen=True)
 class _Text:
@@ -62,29 +69,6 @@ class _Text:
         wide = pc.greater_equal(pc.count_substring(cells, self.separator), width - 1)
         return mask(wide) & mask(pc.match_substring_regex(cells, r"[\r\n]"))
 
-    def misfits(self, odd: dict[int, list[str]], even: Block, header: Sequence[str], named: int) -> list[int]:
-        """Rows that may have lost or gained a cell, which would put figures under the wrong headers.
-
-        Empty cells at the end may be left off or added. A row that alone does so needs the others' support.
-        """
-        filled = {at: len(filled_rows(len(even.rows), [cells])) for at, cells in even.cells.items()}
-        short = {row for row, cells in odd.items() if 1 < len(cells) < named}
-        widths = Counter(len(cells) for cells in odd.values() if len(cells) > len(header))
-        # A stray comma, as in 1,200, pushes the last cell out. That shows only if the cell is never blank.
-        shows = all("".join(row[named - 1 :]).strip() for row in self.head if len(row) == len(header))
-
-        def fits(cells: list[str]) -> bool:
-            if len(cells) > len(header):
-                usual = widths[len(cells)] > (len(odd) + len(even.rows)) / 2
-                harmless = self.separator != "," or (shows and widths.total() + len(cells) - len(header) > 2)
-                return not "".join(cells[len(header) :]).strip() and (usual or harmless)
-            if len(cells) >= named or self.short_rows or self.separator == "\t":  # editors trim tabs
-                return True
-            unused = not any(count for at, count in filled.items() if at >= len(cells))
-            return len(cells) > 1 and (len(short) > 1 or (unused and bool(cells[-1].strip())))
-
-        return [row for row, cells in odd.items() if not fits(cells)]
-
     def blocks(self, header: int, start: int, positions: Sequence[int]) -> Iterator[Block]:
         width, texts, count = len(self.head[header]), dict[int, str](), 0
         chunks = {at: [pa.array([], pa.string())] for at in positions}
@@ -115,36 +99,46 @@ class _Text:
             row: self.split(text) for row, text in texts.items() if row > start and not _COMMENT.match(text)
         }
         odd = {row: cells for row, cells in odd.items() if "".join(cells).strip()}
-        yield self.joined(even, odd, texts, self.head[header]) if odd else even
+        yield self.with_odd_rows(even, odd, texts, header, start) if odd else even
 
-    def joined(
-        self, even: Block, odd: dict[int, list[str]], texts: dict[int, str], header: Sequence[str]
-    ) -> Block:
-        named = max(at for at, name in enumerate(header) if name.strip()) + 1
+    def with_odd_rows(self, even: Block, odd: Odd, texts: dict[int, str], header: int, start: int) -> Block:
+        """Empty cells at a row's end may be left off or added. A row that may instead have lost or gained a
+        cell, which puts figures under the wrong headers, is a fault."""
+        width, named = len(self.head[header]), _extent(self.head[header])
+        widths, extents = Counter(map(len, odd.values())), set(map(_extent, self.head[start:]))
+        used = max(
+            (at + 1 for at, cells in even.cells.items() if len(filled_rows(len(even.rows), [cells]))),
+            default=0,
+        )
+        shorter = sum(count for size, count in widths.items() if named / 2 <= size < named)
+        added = sum(count * (size - width) for size, count in widths.items() if size > width)
+        trimmed = self.short_rows or self.separator == "\t"  # editors trim tabs
+
+        def fits(cells: list[str]) -> bool:
+            if len(cells) <= width:
+                alone = used <= _extent(cells) == len(cells)
+                return len(cells) >= named or trimmed or (len(cells) > 1 and (shorter > 1 or alone))
+            usual = widths[len(cells)] > (len(odd) + len(even.rows)) / 2
+            # A stray comma, as in 1,200, makes a row end one cell later than others.
+            stray = self.separator == "," and (added == 1 or _extent(cells) - 1 in extents)
+            return _extent(cells) <= width and (usual or not stray)
+
         faults = {
-            row: (texts[row], f"the header has {named} cells, but this row has {len(odd[row])}")
-            for row in self.misfits(odd, even, header, named)
+            row: (texts[row], f"the header has {named} cells, but this row has {len(cells)}")
+            for row, cells in odd.items()
+            if not fits(cells)
         }
         short = {row: len(cells) for row, cells in odd.items() if len(cells) < named and row not in faults}
-        if short and not self.short_rows and self.separator != "\t":
+        if short and not trimmed:
             warnings.warn(
                 f"Fewer cells than the header, so the last columns are read as blank: row {listed([*short])}.",
                 stacklevel=1,
             )
-        rows = [cells[:1] if row in faults else cells for row, cells in odd.items()]
-        cells = {
-            at: Cells(
-                pa.concat_arrays(
-                    [
-                        column.text,
-                        pa.array([row[at] or None if at < len(row) else None for row in rows], pa.string()),
-                    ]
-                )
-            )
-            for at, column in even.cells.items()
-        }
+        rows = [(cells[:1] if row in faults else cells) + [""] * width for row, cells in odd.items()]
+        more = {at: pa.array([row[at] or None for row in rows], pa.string()) for at in even.cells}
+        columns = {at: Cells(pa.concat_arrays([even.cells[at].text, more[at]])) for at in more}
         numbers = np.append(even.rows, [*odd])
-        return Block(numbers, cells, faults, short).take(np.argsort(numbers, kind="stable"))
+        return Block(numbers, columns, faults, short).take(np.argsort(numbers, kind="stable"))
 
 
 def text_grid(path: Path, find_header: Callable[[Head], int], quote: str, short_rows: bool) -> Grid:

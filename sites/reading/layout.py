@@ -110,15 +110,19 @@ def _quoted(names: Iterable[str], most: int = 30) -> str:
     return ", ".join(shown[:most]) + (", ..." if len(shown) > most else "")
 
 
-def _suspects(found: Mapping[int, Claim], ignored: Sequence[str], request: Request) -> dict[str, Likeness]:
+def _suspects(
+    found: Mapping[int, Claim], ignored: Mapping[int, str], rows: Head, request: Request
+) -> dict[str, Likeness]:
     """The ignored headers that look like an absent column, less those that the user has set aside."""
-    present = {item.column for item in found.values()}
-    alike = {name: resemblance(name, request.columns) for name in ignored if not request.renames(name)}
-    return {
-        name: likes[0]
-        for name, likes in alike.items()
-        if likes and present.isdisjoint(like.column for like in likes)
-    }
+    present, suspects = {item.column for item in found.values()}, {}
+    for at, name in ignored.items():
+        likes = () if request.renames(name) else resemblance(name, request.columns)
+        if likes and present.isdisjoint(like.column for like in likes):
+            cells = {cell.strip().casefold() for row in rows for cell in row[at : at + 1]} - NO_VALUE
+            only_words = cells and not re.search(r"\d", "".join(cells))
+            if likes[0].sure or not (likes[0].column.numeric and only_words):
+                suspects[name] = likes[0]
+    return suspects
 
 
 def _check_absent(
@@ -247,14 +251,13 @@ def find_layout(head: Head, request: Request) -> Layout:
         for first, second in item.column.joined.items()
         if keys[at] == key(first) and key(second) in keys
     }
-    ignored = [
-        name for at, name in enumerate(headers) if name and at not in found and at not in joined.values()
-    ]
-    suspects = _suspects(found, ignored, request)
+    used = {*found, *joined.values()}
+    unread = {at: name for at, name in enumerate(headers) if name and at not in used}
+    start, stated = stated_units(head, header, found)
+    ignored, suspects = [*unread.values()], _suspects(found, unread, head[start:], request)
     _check_absent(found, ignored, suspects, request)
     aside = _repeats(headers, found, request)
 
-    start, stated = stated_units(head, header, found)
     units = {at: _unit(headers[at], item, stated.get(at, ""), request) for at, item in found.items()}
     bare = {at: item for at, item in found.items() if units[at] is None}
     if needed := {

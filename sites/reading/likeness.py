@@ -3,6 +3,7 @@
 import re
 from difflib import SequenceMatcher
 from functools import lru_cache
+from itertools import islice
 from typing import NamedTuple
 
 from ..columns import Column
@@ -10,13 +11,14 @@ from ..units import SYSTEMS
 from .headers import GAP, LONGEST_HEADER, Columns, dimensions, key, splits
 
 # Words that leave a quantity what it is, as in "Average approach velocity". "Flume width" is another width.
-_NEUTRAL = {"the", "of", "at", "to", "avg", "average", "mean", "max", "maximum", "design", "est", "estimated"}
-_NEUTRAL |= {"pier", "approach", "material", "size", "value"}
+_NEUTRAL = frozenset(("the", "of", "at", "to", "avg", "average", "mean", "material", "size", "value"))
+_LOOSE = _NEUTRAL | {"max", "maximum", "min", "minimum", "pier", "approach"}  # these may
 # Words that say something about a quantity, and grain sizes that we do not use.
 _ABOUT = re.compile(
     r"notes?|comments?|remarks?|source|method|code|rating|id|flag|class|status|accuracy|error|units|photos?"
-    r"|critical|d(?!05|50|84)\d\d"
+    r"|critical|type|form|risk|history|date|slope|regime|score|rate|data|d(?!05|50|84)\d\d"
 )
+_SURE, _SUSPECT = 2, 4  # distances from a known name
 
 
 class Likeness(NamedTuple):
@@ -38,51 +40,58 @@ def _slips(typed: str, known: str) -> int:
     return min(3, max(len(typed), len(known)) - max(sum(run.size for run in runs) for runs in matches))
 
 
-def _distance(name: str, unit: str, column: Column) -> float:
-    """Under 2 is sure, and under 4 is suspect."""
+@lru_cache(maxsize=1024)
+def _vocabulary(columns: Columns) -> frozenset[str]:
+    return _words(" ".join(name for column in columns for name in (column.name, *column.aliases)))
+
+
+def _distance(name: str, unit: str, column: Column, misspelt: bool) -> float:
+    """Under `_SURE` or under `_SUSPECT`. "Pile length" is not `misspelt`, however like "pier length" it is."""
     fits = column.dimension in dimensions(unit)
-    words, distance = _words(name), 4.0
+    words, distances = _words(name), [float(_SUSPECT)]
+    firm, vague = (column.name, *column.aliases), (*column.fallbacks, *column.others)
     symbols = {key(symbol) for symbol in column.fallbacks if len(symbol) <= 3}
-    for known in (column.name, *column.aliases, *column.fallbacks, *column.others):
-        size, slips, theirs = len(key(known)), _slips(key(name), key(known)), _words(known)
-        if size < 3 or key(known) in symbols:
-            continue
+    for known in (*firm, *(name for name in vague if len(name) > 3)):
+        size, theirs = len(key(known)), _words(known)
+        slips = _slips(key(name), key(known)) if misspelt else 3 * (key(name) != key(known))
+        part = words < theirs and (known == column.name or key(known).startswith(key(name)))
         if unit and not fits:  # a known name, or nearly, with a unit that cannot be read
-            if slips <= (size > 5 and not dimensions(unit)) and (column.numeric or not slips):
-                distance = min(distance, 3 + slips / 2)
-        elif slips <= (size > 4) + (size > 9):
-            distance = min(distance, slips / 2)
-        elif slips <= 1 + (size > 7 or (size > 4 and fits)):
-            distance = min(distance, 2 + slips / 2)
-        elif known in (*column.fallbacks, *column.others):
-            continue
-        elif theirs <= words and words - theirs <= _NEUTRAL | symbols:
-            distance = min(distance, 1.5)
-        elif len(theirs) > 1 and (theirs - _NEUTRAL <= words or (fits and words < theirs)):
-            distance = min(distance, 3.5 if len(theirs - _NEUTRAL) > 1 else 4)
-    return distance
+            if (column.numeric or known in firm) and slips <= (size > 5 and not dimensions(unit)):
+                distances.append(3 + slips / 2)
+        elif slips <= (size > 4) + (size > 12):
+            distances.append(slips / 2)
+        elif slips <= 1 + (size > 5 or (size > 4 and fits)):
+            distances.append(2 + slips / 2)
+        elif known in firm and theirs <= words and words - theirs <= _LOOSE | symbols:
+            distances.append(1.5 if words - theirs <= _NEUTRAL | symbols else 3.5)
+        elif known in firm and len(theirs - _LOOSE) > 1 and (theirs - _LOOSE <= words or (fits and part)):
+            distances.append(3.5)
+    if column.numeric and misspelt and not unit:  # the slip may be in the unit, or in the gap before it
+        wholes = map(column.header, SYSTEMS)
+        distances += [3.75 for whole in wholes if _slips(key(name), key(whole)) <= 1 + (len(whole) > 5)]
+    return min(distances)
 
 
 @lru_cache(maxsize=4096)
 def resemblance(header: str, columns: Columns) -> tuple[Likeness, ...]:
-    """The columns that a header is most like. It is sure only of one that has no rival."""
+    """The columns that a header is most like. It is sure only of one that has no rival, and no strange unit."""
     if len(header) > LONGEST_HEADER:
         return ()
     about = set(filter(_ABOUT.fullmatch, _words(header)))
-    columns = tuple(c for c in columns if about <= _words(" ".join((c.name, *c.aliases))))
-    readings = list(splits(header))
-    with_unit = [(name, unit) for name, unit in readings if dimensions(unit)]
-    # With no unit that we know, the last word may be one that is misspelt, as may the whole header.
-    readings = with_unit[-1:] or [(header, ""), *readings[:1]]
-    scored = [(_distance(name, unit, column), column, unit) for name, unit in readings for column in columns]
-    scored += [
-        (3.75, column, "")
+    with_unit = [(name, unit) for name, unit in splits(header) if dimensions(unit)]
+    # With no unit that we know, the last word may be one that we do not.
+    readings = with_unit[-1:] or [(header, ""), *islice(splits(header), 1)]
+    scored = [
+        (distance, column, unit)
+        for name, unit in readings
         for column in columns
-        if column.numeric and not with_unit
-        if any(
-            _slips(key(header), key(whole)) <= 1 + (len(whole) > 7) for whole in map(column.header, SYSTEMS)
-        )
+        if about <= _vocabulary((column,))
+        if (distance := _distance(name, unit, column, not _words(name) <= _vocabulary(columns))) < _SUSPECT
     ]
-    least = min((distance for distance, *_ in scored), default=4)
-    best = {column: unit for distance, column, unit in scored if distance == least < 4}
-    return tuple(Likeness(column, unit, least < 2 and len(best) == 1) for column, unit in best.items())
+    least = min((distance for distance, *_ in scored), default=_SUSPECT)
+    best = {column: unit for distance, column, unit in scored if distance == least}
+    strange = not with_unit and any(unit for _, column, unit in scored if column in best)
+    return tuple(
+        Likeness(column, unit, least < _SURE and len(best) == 1 and not strange)
+        for column, unit in best.items()
+    )

@@ -187,3 +187,19 @@ def test_no_unit_is_offered_in_place_of_one_that_is_not_known(header):
     with pytest.raises(InputError, match="no column gives velocity") as caught:
         read_inventory(frame)
     assert "is its" not in str(caught.value)
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "pile_length_ft",
+        "footing_depth_ft",
+        "Design scour (ft)",
+        "Max scour (ft)",
+        "foundation_depth_dm",
+        "deck_elevation_ft",
+    ],
+)
+def test_a_header_that_may_mean_something_else_gets_no_hint(header, recwarn):
+    assert read_inventory(pd.DataFrame([BASE | {header: 1}])).ignored == (header,)
+    assert not recwarn.list

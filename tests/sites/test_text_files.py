@@ -241,6 +241,7 @@ def test_a_name_merged_over_two_header_rows_is_not_lost(read):
         "A,1,5,6,10,,\nA,2,5,6,10\nA,3,5,6,10,\n",
         "A,1,5,6,10,,\nA,2,5,6,10\n",
         "A,1,5,6,10,,x\nA,2,5,6,10,,x,,,\n",
+        "A,1,5,6,10,,\nA,2,5,6,10,,,,\nA,3,5,6,10,,,\n",
         "A,1,5,6,10,,,,\nA,2,5,6,10,,,,\n",
     ],
 )
@@ -269,3 +270,8 @@ def test_thousands_commas_without_quotes_are_not_trailing_cells(read):
 def test_another_format_is_named(read, start, name):
     with pytest.raises(InputError, match=f"it is {name}"):
         read(start + CLEAN.encode())
+
+
+def test_a_footnote_does_not_vouch_for_a_row_that_lost_a_cell(read):
+    with pytest.warns(UserWarning, match="footnote: row 5"):
+        assert read(CLEAN + "A,5,6,10,60,\nNote: draft, unchecked\n").problems["source_row"].tolist() == [4]
