@@ -18,6 +18,7 @@ from ..options import (
 from ..terminal import note, plain, print_json, print_table, progress, say
 
 _ERRORS = ("r2", "rmse", "mae", "bias")
+_RIVALS = {"hec18_refined": "HEC-18, refined"}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -106,7 +107,7 @@ def _print_set(name: str, result: dict[str, Any], figures: dict[str, Any]) -> No
         ["", "R2", "RMSE", "MAE", "bias", "exceeded %", "overshoot", "of HEC-18's"],
         [
             [
-                label(predictor),
+                _RIVALS.get(predictor) or label(predictor),
                 *(s[key] for key in _ERRORS),
                 100 * s["exceedance"],
                 s["overshoot"],
@@ -134,6 +135,33 @@ def _print_set(name: str, result: dict[str, Any], figures: dict[str, Any]) -> No
         ],
         rows,
     )
+
+
+def _print_trials(result: dict[str, Any]) -> None:
+    def bound(scores: dict[str, float]) -> list[float]:
+        return [scores["mae"], 100 * scores["exceedance"], scores["overshoot_ratio"]]
+
+    headers = ["MAE", "exceeded %", "overshoot ratio"]
+    if result["forward"]:
+        say("\nForward test: the field method, learning from the earlier dates of each record's own bridge\n")
+        rows = [
+            [name, each["records"], each["scores"]["field"]["mae"], *bound(each["scores"]["with_history"])]
+            for name, each in result["forward"].items()
+        ]
+        print_table(["", "records", "MAE before", *headers], rows, digits=3)
+    say("\nThe field method with an estimated flow (--estimate-flow)\n")
+    scores = result["estimated_flow"]["scores"]
+    names = {name: f"from {name.replace('_', ' ')}" for name in scores if name != "hec18"} | {
+        "field": "the flow as given"
+    }
+    print_table(["", *headers], [[words, *bound(scores[name])] for name, words in names.items()], digits=3)
+    if growth := result["growth"]:
+        measured, ours, hec18 = (growth[name] for name in ("measured", "field", "hec18"))
+        say(
+            f"\nAt one pier, measured scour grows as velocity x depth to the power {measured['power']:.2f} "
+            f"(standard error {measured['error']:.2f}, {measured['bridges']} bridges). "
+            f"The field method has {ours['power']:.2f}, and HEC-18 {hec18['power']:.2f}."
+        )
 
 
 def _print_protocol(protocol: dict[str, Any]) -> None:
@@ -170,6 +198,8 @@ def _print(figures: dict[str, Any]) -> None:
     )
     for name, result in figures["sets"].items():
         _print_set(name, result, figures)
+        if "forward" in result:
+            _print_trials(result)
     if "paper_protocol" in figures:
         _print_protocol(figures["paper_protocol"])
 

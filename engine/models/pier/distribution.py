@@ -108,9 +108,9 @@ def least_stretch(predicted: Prediction, measured: Floats) -> Floats:
     return (measured - predicted.scour) / (predicted.scatter.at(DEFAULT_CONFIDENCE) * predicted.spread)
 
 
-def calibrated(needed: Floats, weights: Floats, groups: int) -> float:
-    """The value that is enough for 95% of held-out records, which come in that many independent `groups`."""
-    level = _raised(DEFAULT_CONFIDENCE, groups)
+def calibrated(needed: Floats, weights: Floats, groups: int, confidence: float = DEFAULT_CONFIDENCE) -> float:
+    """The value that is enough for that share of held-out records, which come in that many independent `groups`."""
+    level = _raised(confidence, groups)
     return float(np.quantile(needed, level, weights=weights, method="inverted_cdf"))
 
 

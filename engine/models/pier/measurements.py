@@ -24,7 +24,14 @@ from .published import INPUTS, is_wet
 MOST_RECORDS = 50_000  # of a user's own; the largest public collection has under 2,000
 MOST_A_SITE = 20  # a site with more records counts as this many
 _SAME = 0.01  # a record within this share of another's width, velocity, depth and scour is the same record
-_NOTES = ("scour", "d50", "sigma_g", "return_period", "drainage_area")  # as given, with NaN for a blank
+_NOTES = (
+    "scour",
+    "d50",
+    "d84",
+    "sigma_g",
+    "return_period",
+    "drainage_area",
+)  # as given, with NaN for a blank
 Mask = NDArray[np.bool_]
 
 

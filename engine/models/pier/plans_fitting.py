@@ -6,6 +6,7 @@ from scipy.optimize import lsq_linear
 from ....physics.duration import baseline_duration
 from ....physics.threshold import FINEST, shields_velocity
 from ....sites.conditions import Conditions, Floats
+from ....sites.gaps import SAND
 from .measurements import Measurements
 from .plans import FORMS, INPUTS, FlowModel
 
@@ -34,10 +35,12 @@ def fit_flow(found: Measurements) -> FlowModel:
     return FlowModel(slopes, limits, 1.0)
 
 
-def from_plans(flow: FlowModel, found: Measurements, with_area: bool) -> Conditions:
-    """The records with their measured flow replaced by the estimated one, as `fill_gaps` would complete it."""
-    c, (width, area, d50) = found.conditions["field"], _inputs(found).T
-    velocity, depth = flow.estimate(width, area if with_area else np.full(len(area), np.nan), d50)
+def from_plans(flow: FlowModel, found: Measurements, area: bool, bed: bool = True) -> Conditions:
+    """The records with an estimated flow, as `fill_gaps` would complete them. `area` and `bed` say what is known."""
+    c = found.conditions["field"]
+    velocity, depth = flow.estimate(*np.where([True, area, bed], _inputs(found), np.nan).T)
+    if not bed:
+        c = c._replace(**{name: np.full_like(getattr(c, name), value) for name, value in SAND.items()})
     critical = shields_velocity(c.d50, depth)
     duration = baseline_duration(velocity, depth, critical)
     return c._replace(velocity=velocity, depth=depth, critical_velocity=critical, duration=duration)

@@ -6,6 +6,9 @@ import pandas as pd
 import pytest
 
 from scourcast.engine.models.pier import load_model, protocol, training, validation
+from scourcast.engine.models.pier.measurements import measurements
+from scourcast.engine.models.pier.rivals import fit_power_law, hec18_refined
+from scourcast.sites import read_measurements
 from scourcast.sites.bundled import FIELD_FILE
 
 PIER = "--width 1m --velocity 1.5m/s --depth 3m --d50 2mm"
@@ -53,9 +56,9 @@ def test_the_whole_validation_scores_only_what_each_model_did_not_see(scourcast,
         trained.append(set(found.site))
         return load_model(method)
 
-    def predict(models, found, confidence, real=validation._predict):
+    def predict(models, power_law, found, confidence, real=validation._predict):
         assert not set(found.site) & (trained[-1] | trained[-2])
-        return real(models, found, confidence)
+        return real(models, power_law, found, confidence)
 
     monkeypatch.setattr(training, "fit_model", fit_model)
     monkeypatch.setattr(validation, "_predict", predict)
@@ -72,7 +75,8 @@ def test_on_unseen_bridges_and_laboratories_the_field_method_beats_hec18_and_its
     models = {"field": training.fit_model(bundled.take(train), "field"), "published": load_model("published")}
     found = bundled.take(test)
     sets = {"field": ~found.flume, "flume": found.flume}
-    predicted = (values[None] for values in validation._predict(models, found, 0.95))
+    rival = fit_power_law(bundled.take(train), 0.95)
+    predicted = (values[None] for values in validation._predict(models, rival, found, 0.95))
     figures = validation.summary(validation.Scored(found, *predicted, sets))
     field, flume = (figures[name]["scores"] for name in sets)
     assert (
@@ -80,5 +84,51 @@ def test_on_unseen_bridges_and_laboratories_the_field_method_beats_hec18_and_its
         and field["field"]["mae"] < field["froehlich"]["mae"]
     )
     assert field["field"]["exceedance"] < 0.08 and field["field"]["overshoot_ratio"] < 0.8
+    assert field["field"]["mae"] < field["power_law"]["mae"] < field["froehlich"]["mae"]
+    later = figures["field"]["forward"]["the hole was seen before"]["scores"]
+    assert (
+        later["with_history"]["mae"] < 0.9 * later["field"]["mae"]
+        and later["with_history"]["exceedance"] < 0.08
+    )
+    plans = figures["field"]["estimated_flow"]["scores"]["width_bed_and_area"]
+    assert plans["mae"] < 1.25 * field["field"]["mae"] and plans["exceedance"] < 0.08
     assert flume["field"]["mae"] < flume["hec18"]["mae"]
     assert np.isclose(figures["field"]["calibration"]["field"][0.95], field["field"]["exceedance"])
+
+
+def test_no_record_is_scored_with_its_own_measurement_or_one_of_its_day(scourcast):
+    def predictions(last):
+        dates = ["2001-05-01", "2004-05-01 08:00", "2004-05-01 15:00"]
+        pier = {
+            "bridge_id": "A",
+            "pier_id": "1",
+            "width_m": 1,
+            "velocity_mps": [1.5, 2, 1],
+            "depth_m": 3,
+            "d50_mm": 2,
+        }
+        history = {"timing": "during flow", "date": dates, "scour_m": [0.2, last, last]}
+        pd.DataFrame(pier | history).to_csv("own.csv", index=False)
+        forward = json.loads(scourcast("validate", "own.csv", "--json", "-o", "out").out)["sets"][
+            "new records"
+        ]["forward"]
+        assert [each["records"] for each in forward.values()] == [2, 1, 2]
+        return pd.read_csv("out/predictions.csv").drop(columns="measured_m")
+
+    shallow = predictions(0.1)
+    pd.testing.assert_frame_equal(shallow, predictions(3.0))
+    assert (shallow["with_history_m"] < shallow["field_m"]).tolist() == [False, True, True]
+    assert "Forward test" in scourcast("validate", "own.csv").out
+    assert (
+        "Forward test"
+        not in scourcast("validate", "own.csv", "--model", Path(__file__).with_name("version-1")).out
+    )
+
+
+def test_the_refined_hec18_takes_its_limit_its_wide_pier_factor_and_its_coarse_bed_form():
+    piers = {"width_m": [0.3, 10, 1], "depth_m": [9, 4, 2], "velocity_mps": [3, 2, 2], "d50_mm": [1, 0.5, 50]}
+    table = pd.DataFrame(piers | {"d84_mm": [None, None, 100], "nose": "round", "scour_m": 1})
+    wide = 0.67 * 2.2 * 10**0.65 * 4**0.35 * (2 / (9.81 * 4) ** 0.5) ** 0.43
+    assert hec18_refined(measurements(read_measurements(table))[0]) == pytest.approx(
+        [0.72, wide, 1.02], rel=0.01
+    )
