@@ -2,7 +2,7 @@
 
 import logging
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -24,6 +24,8 @@ _NOTABLE = (
     0.9  # a historic peak below this quantile of the gauged ones shows nothing about the years around it
 )
 _STRONG_SKEW = 1.0
+_AGREEING = 0.8  # of the last FEWEST_PEAKS peaks, to show whether the river is regulated today
+_BEFORE_DAM = "before regulation"
 
 logging.getLogger("flowfreq").addHandler(
     logging.NullHandler()
@@ -56,6 +58,10 @@ class FrequencyCurve:
         with np.errstate(divide="ignore"):
             return pearson3.cdf((self.mean - np.log10(discharge)) / self.deviation, -self.skew)
 
+    def scaled(self, factor: float) -> "FrequencyCurve":
+        """The curve of a site whose every flood is `factor` times this one's."""
+        return replace(self, mean=self.mean + float(np.log10(factor)), limits=self.limits * factor)
+
 
 def _spans(years: list[int]) -> str:
     """Years in order, as in "1930, 1941-1950"."""
@@ -63,7 +69,31 @@ def _spans(years: list[int]) -> str:
     return ", ".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)
 
 
-def _classify(records: pd.DataFrame, keep_regulated: bool) -> pd.DataFrame:
+def _of_another_river(name: str, years: Any, regulated: Any, gauged: Any) -> tuple[Any, str]:
+    """Which peaks are not of the river as it is today, and why. Where the record cannot say, the user must."""
+    marked = regulated[gauged]
+    if not marked.any() or len(marked) < FEWEST_PEAKS:
+        return regulated & ~gauged & ~marked.any(), "regulated (code 6)"
+    if marked[-1]:
+        # Regulation starts where regulated years lead the others by most, whatever stray codes say.
+        start = years[gauged][np.argmax(np.cumsum(np.where(marked, 1, -1)[::-1])[::-1])]
+        others, reason = (years < start) & ~(regulated & marked.all()), _BEFORE_DAM
+    else:
+        others, reason = regulated, "regulated (code 6)"
+    if (gauged & ~others).sum() < FEWEST_PEAKS or (marked[-FEWEST_PEAKS:] == marked[-1]).mean() < _AGREEING:
+        dammed = years[gauged & regulated]
+        span = f"{years[0]}-{dammed[0] - 1}"
+        natural = f" If the dam does not reduce rare floods, fit the river before it with --years {span}."
+        raise InputError(
+            f"{name}: the peaks of {_spans(dammed.tolist())} are regulated (code 6) and the others are not, so "
+            f"there are not {FEWEST_PEAKS} recent peaks of the river as it is today."
+            + natural * int((gauged & (years < dammed[0])).sum() >= FEWEST_PEAKS)
+            + " To fit every year together, add --keep-regulated. Or state the floods, with assess --quantiles."
+        )
+    return others, reason
+
+
+def _classify(name: str, records: pd.DataFrame, keep_regulated: bool) -> pd.DataFrame:
     """Add each peak's `lower` and `upper` bounds in cfs, whether it is `historic`, and why it is `left_out`."""
     flows = records["discharge"] / CFS
     found = [
@@ -76,8 +106,10 @@ def _classify(records: pd.DataFrame, keep_regulated: bool) -> pd.DataFrame:
         "dam failure or opportunistic (code 3, O)"
     )
     reason[flows.isna()] = "no discharge"
-    if not keep_regulated and ((reason == "") & ~regulated & ~historic).sum() >= FEWEST_PEAKS:
-        reason[regulated & (reason == "")] = "regulated (code 6)"
+    if not keep_regulated:
+        usable = (reason == "").to_numpy()
+        others, why = _of_another_river(name, records["year"].to_numpy(), regulated, usable & ~historic)
+        reason[others & usable] = why
     notable = flows[(reason == "") & ~historic].quantile(_NOTABLE)
     reason[historic & (reason == "") & (flows < notable)] = "historic (code 7) but not a large flood"
     bounds = {side: [getattr(peak, side) for peak in found] for side in ("lower", "upper")}
@@ -86,11 +118,14 @@ def _classify(records: pd.DataFrame, keep_regulated: bool) -> pd.DataFrame:
 
 
 def _unrecorded_years(records: pd.DataFrame, used: pd.DataFrame) -> dict[tuple[int, int], Any]:
-    """Perception thresholds: from the first historic flood on, a year with no row was below the least of them."""
+    """Perception thresholds: around the historic floods, a year with no row was below the least of them."""
     historic, gauged = used[used["historic"]], used[~used["historic"]]
     if historic.empty:
         return {}
-    period = range(historic["year"].min(), max(historic["year"].max() + 1, gauged["year"].min()))
+    first, last, measured = historic["year"].min(), historic["year"].max(), gauged["year"]
+    period = range(
+        max(measured[measured < first] + 1, default=first), min(measured[measured > last], default=last + 1)
+    )
     years, threshold = sorted({*period} - {*records["year"]} | {*historic["year"]}), historic["flow"].min()
     warnings.warn(
         f"Historic peaks ({_spans(historic['year'].tolist())}) are taken to be the largest floods of "
@@ -130,11 +165,16 @@ def _check_record(name: str, used: pd.DataFrame) -> None:
         )
 
 
-def _caution(used: pd.DataFrame, curve: FrequencyCurve, weighted: bool) -> None:
+def _caution(records: pd.DataFrame, curve: FrequencyCurve, weighted: bool) -> None:
+    used, earlier = (records[records["left_out"] == reason] for reason in ("", _BEFORE_DAM))
     notes = [f"Left out as {reason}: {_spans(years)}." for reason, years in curve.left_out.items()]
     if "regulated (code 6)" in curve.left_out:
+        notes.append("The river is not regulated today. --keep-regulated fits every year.")
+    if len(earlier):
+        largest = earlier.loc[earlier["discharge"].idxmax()]
         notes.append(
-            "The curve is for the river without regulation. `floods --keep-regulated` fits every year."
+            "The curve is for the regulated river of today. A flood that fills the reservoir may pass it: that of "
+            f"{largest['year']} was {largest['discharge'] / curve.discharge(100):.1f} times its 100-year flood."
         )
     if altered := used["codes"].str.contains("[56C]").sum():
         notes.append(
@@ -162,14 +202,15 @@ def fit_frequency(
 ) -> FrequencyCurve:
     """Fit the peaks within `years` (both included), with low outliers censored by the multiple Grubbs-Beck test.
 
-    The station's skew is used alone unless a regional skew and its mean square error are given. Regulated peaks
-    are left out unless `keep_regulated`, or unless too few others remain.
+    The station's skew is used alone unless a regional skew and its mean square error are given. The river is
+    fitted as it is at the end of those years, regulated or not, unless `keep_regulated` asks for every year.
     """
     if (regional_skew is None) != (regional_skew_mse is None):
         raise UsageError("A regional skew and its mean square error go together.")
     if regional_skew is not None and not (abs(regional_skew) <= 3 and 0 < (regional_skew_mse or 0) <= 10):
         raise UsageError("A regional skew lies from -3 to 3, and its mean square error above 0 and up to 10.")
-    records = _classify(peaks.records[peaks.records["year"].between(*years or (0, np.inf))], keep_regulated)
+    chosen = peaks.records[peaks.records["year"].between(*years or (0, np.inf))]
+    records = _classify(peaks.name, chosen, keep_regulated)
     used = records[records["left_out"] == ""]
     _check_record(peaks.name, used)
     analysis = _analysis(records, used, regional_skew=regional_skew, regional_skew_mse=regional_skew_mse)
@@ -191,7 +232,7 @@ def fit_frequency(
         low_outliers=int(fit.n_low_outliers),
         left_out={str(why): group.tolist() for why, group in records.groupby("left_out")["year"] if why},
     )
-    _caution(used, curve, regional_skew is not None)
+    _caution(records, curve, regional_skew is not None)
     return curve
 
 

@@ -1,64 +1,33 @@
-"""A river's flow through time, from a USGS instantaneous-values RDB file or any table."""
+"""One river's flow through time, from USGS's or NOAA's files or any table."""
 
-import re
 import warnings
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from .columns import DATETIME, Column
 from .errors import InputError
-from .gauges import DISCHARGE, SITE, as_times, first_problem, name_of, one_site, stop_at
-from .inventory import PIER_COLUMNS
-from .tables import Source, Table, read_table
+from .gauges import usgs
+from .gauges.answers import read_answer, whole
+from .gauges.readings import json_file, measure
+from .gauges.series import (
+    READINGS,
+    doubts,
+    holds_reading,
+    read_rating,
+    read_series,
+    table_readings,
+    time_column,
+    times_of,
+)
+from .gauges.tables import first_problem, name_of, one_gauge, one_site, stop_at
+from .tables import Source, Table
 
-READINGS = ("discharge", "stage", "velocity", "depth")
-# Hours ahead of UTC.
-_STANDARD = {"A": -4, "E": -5, "C": -6, "M": -7, "P": -8, "AK": -9, "H": -10}
-ZONES = {f"{zone}{season}T": hours + (season == "D") for zone, hours in _STANDARD.items() for season in "SD"}
-ZONES |= {"UTC": 0, "GMT": 0, "Z": 0, "SST": -11, "CHST": 10}
 # A step this many times those around it is a gap: in a record of even steps, and in any other.
 _GAP_IF_EVEN, _GAP_IF_UNEVEN = 1.5, 10.0
-_DAILY_MEAN = r".*00060[ _]00003"
-
-HYDROGRAPH_COLUMNS = (
-    Column("datetime", DATETIME, aliases=("timestamp", "date/time", "date and time"), required="time"),
-    Column("date", DATETIME, required="time"),
-    Column("time", required="time"),  # a time of day beside a date, or a date and time
-    Column(
-        "elapsed",
-        "time",
-        aliases=("elapsed time",),
-        fixed={
-            r"time[ _(\[]+(h|hrs?|hours?)[)\]]?|hours?": "h",
-            r"time[ _(\[]+(mins?|minutes)[)\]]?|minutes": "min",
-            r"time[ _(\[]+(s|sec|seconds)[)\]]?|seconds": "s",
-        },
-        required="time",
-        high=1e10,
-        exact=True,
-    ),
-    Column("zone", aliases=("tz_cd", "tz", "time zone")),
-    replace(DISCHARGE, fixed={r"(.*[ _])?00060([ _]0000\d)?": "cfs"}, required="flow"),
-    Column(
-        "stage",
-        "length",
-        aliases=("gage height", "gauge height", "water level"),
-        fixed={r"(.*[ _])?00065([ _]0000\d)?": "ft"},
-        low=-500,
-        high=6000,
-        exact=True,
-    ),
-    *(
-        replace(column, required="flow" if column.name == "velocity" else False)
-        for column in PIER_COLUMNS
-        if column.name in ("velocity", "depth")
-    ),
-    SITE,
-)
+_NO_PROBLEMS = pd.DataFrame(columns=["source_row", "column", "value", "reason"])
 
 
 @dataclass(frozen=True)
@@ -75,32 +44,24 @@ class Hydrograph:
     problems: pd.DataFrame  # cells that are not readings, such as USGS's "Ice" and "Eqp"
 
 
-def _times(table: Table) -> pd.Series:
-    records = table.records
-    column = next(name for name in ("datetime", "time", "elapsed", "date") if name in records)
-    times = records[column]
-    if column == "time":
-        text = records["date"].dt.strftime("%Y-%m-%d ") + times if "date" in records else times
-        times = as_times(table, text, column)
-    if column == "elapsed":
-        times = pd.to_timedelta(times.round(), unit="s")
-    elif "zone" in records and records["zone"].notna().any() and times.dt.tz is None:
-        hours = records["zone"].str.upper().map(ZONES)
-        stop_at(table, hours.isna() & times.notna(), "zone", f"is not one of the zones {', '.join(ZONES)}")
-        times = (times - pd.to_timedelta(hours * 3600, unit="s")).dt.tz_localize("UTC")
-    if len(unread := table.problems[table.problems["column"] == table.headers[column]]):
-        raise InputError(f"{name_of(table)}: {first_problem(unread)}")
-    read = records[[name for name in READINGS if name in records]].notna().any(axis=1)
-    stop_at(table, times.isna() & read, column, "is not a date and time such as 2014-02-28 13:45")
-    return times
+def _side_by_side(readings: pd.DataFrame, name: object) -> pd.DataFrame:
+    """A row for each time. Of two sensors the higher counts, and a forecast starts where the readings end."""
+    one_gauge(readings["gauge"][readings["gauge"] != ""], name)
+    observed = readings["issued"].isna()
+    last = readings["time"][observed & readings["value"].notna()].max()
+    readings = readings[observed | ~(readings["time"] <= last)]
+    records = readings.groupby(["time", "quantity"])["value"].max().unstack()
+    leading = readings[readings["quantity"] == ("discharge" if "discharge" in records else "stage")]
+    records = records.reindex(np.unique(leading["time"]) if len(leading) > 1 else records.index)
+    records["doubt"] = leading.groupby("time")["doubt"].max().reindex(records.index).fillna("")
+    times = pd.to_datetime(records.index.to_numpy(float), unit="s", utc=True)
+    return records.reset_index(drop=True).assign(time=times, source_row=np.arange(len(records)) + 1)
 
 
-def _in_order(table: Table) -> pd.DataFrame:
+def _in_order(table: Table, times: pd.Series) -> pd.DataFrame:
     readings = [name for name in READINGS if name in table.records]
-    records = table.records.assign(time=_times(table))[["source_row", "time", *readings]].dropna(
-        subset="time"
-    )
-    records = records.sort_values("time", kind="stable", ignore_index=True)
+    records = table.records[["source_row", *readings]].assign(time=times, doubt=doubts(table, readings[0]))
+    records = records.dropna(subset="time").sort_values("time", kind="stable", ignore_index=True)
     if records["time"].duplicated().any():
         records = records.drop_duplicates(["time", *readings], ignore_index=True)
     if len(clash := records[records["time"].duplicated(keep=False)]):
@@ -110,6 +71,24 @@ def _in_order(table: Table) -> pd.DataFrame:
             "If the clocks went back then, add a time_zone column (EDT, EST) or UTC offsets."
         )
     return records
+
+
+def _of_table(table: Table, dates: str | None) -> tuple[pd.DataFrame, str]:
+    """The records, and their system of units."""
+    one_site(table)
+    if usgs.is_full_page(table):
+        raise InputError(f"{name_of(table)} {usgs.full_page_message(table)}.")
+    times, column = times_of(table, dates), time_column(table)
+    if len(unread := table.problems[table.problems["column"] == table.headers[column]]):
+        raise InputError(f"{name_of(table)}: {first_problem(unread)}")
+    stop_at(
+        table, times.isna() & holds_reading(table), column, "is not a date and time such as 2014-02-28 13:45"
+    )
+    if not usgs.has_row_units(table):
+        return _in_order(table, times), table.unit_system
+    units = filter(None, map(measure, table.records["unit"].dropna().unique()))
+    system = next((unit.system for _, unit in units), None)
+    return _side_by_side(table_readings(table, times, dates), name_of(table)), system or table.unit_system
 
 
 def _overlong(times: pd.Series) -> NDArray[np.bool_]:
@@ -133,32 +112,60 @@ def _gaps(records: pd.DataFrame, known: NDArray[np.bool_], bridged: NDArray[np.b
     )
 
 
+def _check_flows(records: pd.DataFrame, name: object) -> None:
+    given = {column for column in READINGS if column in records and records[column].notna().any()}
+    if "velocity" in given and not given & {"discharge", "depth"}:
+        raise InputError(f"{name} has a velocity but no depth. Add depth_ft or depth_m, or a discharge.")
+    if given == {"stage"}:
+        raise InputError(
+            f"{name} holds the river's stage (gauge height), and no discharge. "
+            "Download USGS parameter 00060 too, or give the gauge's rating with --rating FILE."
+        )
+
+
 def read_hydrograph(
     source: Source,
     units: str | None = None,
     sheet: str | None = None,
     rename: Mapping[str, str] | None = None,
+    *,
+    dates: str | None = None,
+    rating: Source | None = None,
 ) -> Hydrograph:
-    """Read one gauge's discharge (with stage, if any), or velocity and depth, through time."""
-    table = read_table(source, HYDROGRAPH_COLUMNS, units=units, sheet=sheet, rename=rename)
-    one_site(table)
-    if "discharge" not in table.records and "depth" not in table.records:
-        raise InputError(
-            f"{name_of(table)} has a velocity but no depth. Add depth_ft or depth_m, or a discharge."
-        )
-    if re.fullmatch(_DAILY_MEAN, table.headers.get("discharge", "")):
+    """Read one gauge's discharge (with stage, if any), or velocity and depth, through time.
+
+    `dates` is "mdy" or "dmy". A `rating` gives a discharge to each stage that has none.
+    """
+    if (document := json_file(source)) is not None:
+        name, system, problems = str(source), "us", _NO_PROBLEMS
+        records = _side_by_side(read_answer(whole(document, name), name).table(), name)
+    else:
+        table = read_series(source, units=units, sheet=sheet, rename=rename)
+        name, problems = name_of(table), table.problems
+        records, system = _of_table(table, dates)
+    if rating is not None and "stage" in records:
+        rated = read_rating(rating, units).discharge(records["stage"].to_numpy())
+        records["discharge"] = records.reindex(columns=READINGS)["discharge"].fillna(pd.Series(rated))
+    _check_flows(records, name)
+    doubt = records["doubt"]
+    if (daily := doubt == usgs.DAILY_MEANS).any():
         warnings.warn(
             "These are daily means, which understate a flood's peak. Use instantaneous values.", stacklevel=2
         )
-    records = _in_order(table)
+    records = records[["source_row", "time", *(column for column in READINGS if column in records)]]
     present = records.reindex(columns=READINGS).notna()
     known = (present["discharge"] | (present["velocity"] & present["depth"])).to_numpy()
-    cause = f" The first fault is in {first_problem(table.problems)}" if len(table.problems) else ""
+    doubtful = ((doubt != "") & ~daily).to_numpy()
+    reasons = "; ".join(doubt[doubtful].unique()[:3])
+    cause = f" The first fault is in {first_problem(problems)}" if len(problems) else ""
     if known.sum() < 2:
-        raise InputError(f"{name_of(table)} has fewer than two usable readings.{cause}")
+        raise InputError(
+            f"{name} has fewer than two usable readings{f' ({reasons})' * bool(reasons)}.{cause}"
+        )
     if cause:
-        warnings.warn(f"Unusable readings count as missing: {len(table.problems):,}.{cause}", stacklevel=2)
-    bridged = known[:-1] & known[1:] & ~_overlong(records["time"])
-    return Hydrograph(
-        records, known, bridged, _gaps(records, known, bridged), table.unit_system, table.problems
-    )
+        warnings.warn(f"Unusable readings count as missing: {len(problems):,}.{cause}", stacklevel=2)
+    elif reasons:
+        warnings.warn(f"Readings in doubt count as gaps: {doubtful.sum():,} ({reasons}).", stacklevel=2)
+    sound = known & ~doubtful  # a figure in doubt may pass a trigger, but cannot show that none was passed
+    bridged = sound[:-1] & sound[1:] & ~_overlong(records["time"])
+    return Hydrograph(records, known, bridged, _gaps(records, sound, bridged), system, problems)

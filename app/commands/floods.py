@@ -1,32 +1,18 @@
 """`scourcast floods`: Bulletin 17C flood quantiles from a gauge's annual peaks."""
 
 import argparse
-import re
 from pathlib import Path
 
+from ..flood_options import add_fit_options
 from ..options import add_json_option, add_table_options, table_options
 from ..terminal import print_json, print_table, say
 
 
-def _years(text: str) -> tuple[int, int]:
-    found = re.fullmatch(r"(\d{4})?-(\d{4})?", text)
-    if not found or (first := int(found[1] or 0)) > (last := int(found[2] or 9999)):
-        raise argparse.ArgumentTypeError(f"{text!r} is not a span of years, such as 1947-2014")
-    return first, last
-
-
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "peaks", metavar="PEAKS", type=Path, help="USGS RDB or WATSTORE file, or a table of year and peak"
+        "peaks", metavar="PEAKS", type=Path, help="a USGS file of peaks, or a table of year and peak"
     )
-    parser.add_argument("--years", metavar="FIRST-LAST", type=_years, help="fit these water years only")
-    parser.add_argument(
-        "--regional-skew", metavar="G", type=float, help="weight the station's skew with this one"
-    )
-    parser.add_argument(
-        "--regional-skew-mse", metavar="MSE", type=float, help="the regional skew's mean square error"
-    )
-    parser.add_argument("--keep-regulated", action="store_true", help="fit the peaks with code 6 too")
+    add_fit_options(parser)
     add_table_options(parser)
     add_json_option(parser)
 
@@ -34,14 +20,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     from ...sites.peaks import read_peaks
 
-    peaks = read_peaks(
-        args.peaks, **table_options(args)
-    )  # before the slow import, so that a bad file fails at once
+    # Before the slow import, so that a bad file fails at once.
+    peaks = read_peaks(args.peaks, **table_options(args), dates=args.dates)
 
     from ...scenarios.frequency import CONFIDENCE, fit_frequency, flood_figures
+    from ...scenarios.gauged import area_factor
 
+    factor = area_factor(1.0 if args.area_ratio is None else args.area_ratio, args.area_exponent)
     options = ("years", "regional_skew", "regional_skew_mse", "keep_regulated")
-    figures = flood_figures(peaks, fit_frequency(peaks, **{name: getattr(args, name) for name in options}))
+    curve = fit_frequency(peaks, **{name: getattr(args, name) for name in options})
+    figures = flood_figures(peaks, curve.scaled(factor))
+    figures["area_factor"] = round(factor, 6)
     if args.json:
         print_json(figures)
         return 0
@@ -53,6 +42,8 @@ def run(args: argparse.Namespace) -> int:
             **figures,
         )
     )
+    if factor != 1:
+        say(f"Scaled by {factor:.3f} for drainage area.\n")
     print_table(
         ["Years", f"Discharge ({peaks.unit.label})", f"{CONFIDENCE:.0%} limits: lower", "upper"],
         [

@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 from typing import Any
 
+from ..flood_options import add_dates_option
 from ..options import add_json_option, add_model_options, add_output_option, add_table_options
 from ..terminal import print_json, print_table, progress, say
 
@@ -19,9 +20,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "hydrograph",
         metavar="HYDROGRAPH",
         type=Path,
-        help="a USGS instantaneous RDB file, or a table of time and discharge",
+        help="a file of USGS's or NOAA's, or a table of time and discharge",
     )
     parser.add_argument("--bridge", metavar="NAME", help="forecast this bridge_id only")
+    parser.add_argument(
+        "--rating", metavar="FILE", type=Path, help="stage and discharge, for readings of stage"
+    )
+    add_dates_option(parser)
     add_output_option(parser, "scourcast-forecast")
     add_table_options(parser)
     add_model_options(parser)
@@ -118,16 +123,20 @@ def run(args: argparse.Namespace) -> int:
     from ...engine.forecasting import forecast
     from ...engine.results.files import output_folder
     from ...engine.results.spreadsheets import write_csv
-    from ...sites.hydrograph import HYDROGRAPH_COLUMNS, read_hydrograph
+    from ...sites.gauges.readings import is_json
+    from ...sites.gauges.series import HYDROGRAPH_COLUMNS
+    from ...sites.hydrograph import read_hydrograph
     from ...sites.inventory import INVENTORY_COLUMNS, read_inventory
     from ...sites.tables import renames_for
 
     rename = dict(args.column)
     of_piers = renames_for(args.inventory, INVENTORY_COLUMNS, rename, args.sheet)
-    of_flows = renames_for(args.hydrograph, HYDROGRAPH_COLUMNS, rename)
+    of_flows = renames_for(args.hydrograph, HYDROGRAPH_COLUMNS, {} if is_json(args.hydrograph) else rename)
     of_piers |= {theirs: ours for theirs, ours in rename.items() if theirs not in of_flows}  # to be refused
     inventory = read_inventory(args.inventory, args.units, args.sheet, of_piers)
-    hydrograph = read_hydrograph(args.hydrograph, units=args.units, rename=of_flows)
+    hydrograph = read_hydrograph(
+        args.hydrograph, units=args.units, rename=of_flows, dates=args.dates, rating=args.rating
+    )
     options = {name: getattr(args, name) for name in ("bridge", "model", "confidence")}
     with progress("Forecasting") as update:
         found = forecast(inventory, hydrograph, args.method, progress=update, **options)
@@ -137,7 +146,9 @@ def run(args: argparse.Namespace) -> int:
         "gaps": hydrograph.gaps,
         "rejected": found.rejected,
     }
-    with output_folder(args.output, "forecast", [args.inventory, args.hydrograph, args.model]) as folder:
+    with output_folder(
+        args.output, "forecast", [args.inventory, args.hydrograph, args.rating, args.model]
+    ) as folder:
         for name, table in tables.items():
             if len(table):
                 write_csv(_dated(table), folder / f"{name}.csv")

@@ -1,6 +1,9 @@
+import datetime
+import json
 from pathlib import Path
 
 import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
 
@@ -11,10 +14,10 @@ CFS = 0.3048**3
 KENTUCKY = Path(__file__).parents[3] / "shared/data/hydrograph/03287500_uv.txt"
 
 
-def read(tmp_path, text):
+def read(tmp_path, text, **options):
     path = tmp_path / "flow.txt"
     path.write_text(text, encoding="utf-8")
-    return read_hydrograph(path)
+    return read_hydrograph(path, **options)
 
 
 def rdb(*rows):
@@ -96,7 +99,7 @@ def test_velocity_and_depth_in_any_order_and_spelling(tmp_path, text):
         ("datetime,tz,flow_cfs\n2021-11-07 01:00,XYZ,5\n", "XYZ is not one of the zones"),
         ("datetime,flow_cfs\n2021-11-07 01:00,5\n2021-11-07 02:00,\n", "fewer than two"),
         ("datetime,velocity_fps\n2021-11-07 01:00,5\n", "no depth"),
-        ("datetime,stage_ft\n2021-11-07 01:00,5\n", "no column gives discharge or velocity"),
+        ("datetime,stage_ft\n2021-11-07 01:00,5\n", "stage .* and no discharge"),
     ],
     ids=range(7),
 )
@@ -108,6 +111,131 @@ def test_refusals(tmp_path, text, message):
 def test_daily_means_are_named(tmp_path):
     with pytest.warns(UserWarning, match="daily means"):
         read(tmp_path, "datetime\t5_00060_00003\n2021-06-01\t5\n2021-06-02\t6\n")
+
+
+API = "monitoring_location_id,parameter_code,time,value,unit_of_measure,qualifier\n"
+TIMES = ["2024-05-06T00:00:00Z", "2024-05-06T01:00:00Z", "2024-05-06T02:00:00Z"]
+FLOWS, STAGES = [999, 42_000, 30_500], [3.0, 17.5, 14.0]
+
+
+def api_rows(*parameters, qualifiers=("", "", "")):
+    kinds = {"00060": (FLOWS, "ft^3/s"), "00065": (STAGES, "ft"), "00010": ([9, 9, 9], "degC")}
+    return [
+        ["USGS-00000002", code, time, str(value), kinds[code][1], qualifier]
+        for code in parameters
+        for time, value, qualifier in zip(TIMES, kinds[code][0], qualifiers, strict=True)
+    ][::-1]
+
+
+def api_csv(rows):
+    return API + "".join(",".join(row) + "\n" for row in rows)
+
+
+def api_json(rows, **more):
+    named = [
+        dict(zip(API.strip().split(","), [*row[:5], row[5].split() or None], strict=True)) for row in rows
+    ]
+    return json.dumps({"features": [{"properties": row} for row in named], **more})
+
+
+def noaa(flow, stage, flows=FLOWS):
+    data = [{"validTime": t, flow: q / 1000, stage: h} for t, q, h in zip(TIMES, flows, STAGES, strict=True)]
+    return {f"{flow}Units": "kcfs", f"{stage}Units": "ft", "data": data}
+
+
+REACH = {"units": "ft³/s", "data": [{"validTime": t, "flow": q} for t, q in zip(TIMES, FLOWS, strict=True)]}
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    "text",
+    [
+        api_csv(api_rows("00065", "00060", "00010")),
+        api_csv(api_rows("00060")).replace(",00060,", ",60,"),  # through a spreadsheet
+        api_json(api_rows("00060", "00065", qualifiers=("", "ESTIMATED", ""))),
+        json.dumps(noaa("secondary", "primary")),
+        json.dumps({"observed": noaa("primary", "secondary"), "forecast": {"data": []}}),
+        json.dumps({"reach": {"reachId": "5"}, "shortRange": {"series": REACH}, "longRange": {}}),
+        "Time,Stage (ft),Flow (kcfs)\n"
+        + "".join(f"{t},3,{q / 1000}\n" for t, q in zip(TIMES, FLOWS, strict=True)),
+    ],
+    ids=range(7),
+)
+def test_every_service_gives_the_same_flood(tmp_path, text):
+    flow = read(tmp_path, text)
+    np.testing.assert_allclose(flow.records["discharge"] / CFS, FLOWS, rtol=1e-5)
+    assert flow.records["time"].tolist() == [pd.Timestamp(time) for time in TIMES]
+    assert flow.gaps.empty and flow.unit_system == "us"
+
+
+@pytest.mark.parametrize("options", [{}, {"rename": {"value": "discharge_cfs"}}])
+def test_stage_is_never_read_as_discharge(tmp_path, options):
+    with pytest.raises(InputError, match=r"holds the river's stage.*--rating"):
+        read(tmp_path, api_csv(api_rows("00065")), **options)
+
+
+def test_a_rating_turns_stage_into_discharge(tmp_path):
+    rating = pd.DataFrame({"stage_ft": [2, 4, 16], "discharge_cfs": [0, 2000, 38_000]})
+    flow = read(tmp_path, api_csv(api_rows("00065")), rating=rating)
+    np.testing.assert_allclose(flow.records["discharge"] / CFS, [1000, 42_500, 32_000], rtol=1e-4)
+
+
+@pytest.mark.parametrize("write", [api_csv, api_json])
+def test_a_reading_in_doubt_is_kept_but_leaves_a_gap(tmp_path, write):
+    with pytest.warns(UserWarning, match="damaged by flood"):
+        flow = read(tmp_path, write(api_rows("00060", qualifiers=("", "FLOOD", ""))))
+    assert flow.known.all() and flow.gaps["hours"].tolist() == [2]
+
+
+def test_noaas_code_for_missing_is_a_gap(tmp_path):
+    flow = read(tmp_path, json.dumps(noaa("secondary", "primary", [900, -999_000, 800])))
+    assert flow.known.tolist() == [True, False, True] and flow.gaps["hides_peak"].tolist() == [True]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (api_json(api_rows("00060"))[:-9], "cut off"),
+        (api_json(api_rows("00060"), links=[{"rel": "next", "href": "more"}]), "one page of a longer answer"),
+        (api_json(api_rows("00060"), numberReturned=5), "lost some of its rows"),
+        (api_json([]), "fewer than two"),
+        ('{"features": [1]}', "not laid out"),
+        ('{"code": 5, "message": "no such gauge"}', "an error message"),
+        ("<!DOCTYPE html><html>Moved</html>", "a web page"),
+        (api_csv(api_rows("00060")).replace("ft^3/s", "ft"), "'ft' is not a unit of discharge"),
+        (api_csv(api_rows("00060")).replace("USGS-00000002", "USGS-00000003", 1), "holds 2 gauges"),
+        ("time,value\n2024-05-06 00:00,5\n", "nothing says what the column 'value' holds"),
+    ],
+    ids=range(10),
+)
+def test_answers_that_are_refused(tmp_path, text, message):
+    with pytest.raises(InputError, match=message):
+        read(tmp_path, text)
+
+
+def test_the_order_of_day_and_month(tmp_path):
+    text = "time,discharge_cfs\n" + "".join(
+        f"5/{day}/2024 {hour}:00,9\n" for day in (6, 7, 8) for hour in (0, 12)
+    )
+    assert read(tmp_path, text).records["time"].iloc[-1] == pd.Timestamp("2024-05-08 12:00")
+    one_day = "".join(text.splitlines(keepends=True)[:3])
+    with pytest.raises(InputError, match="--dates mdy"):
+        read(tmp_path, one_day)
+    assert [read(tmp_path, one_day, dates=order).records["time"][0].month for order in ("mdy", "dmy")] == [
+        5,
+        6,
+    ]
+
+
+def test_a_workbook_with_a_date_and_a_time_of_day(tmp_path):
+    book = openpyxl.Workbook()
+    for row in [
+        ("Date", "Time", "Flow (cfs)"),
+        *((datetime.date(2024, 5, 6), datetime.time(h), 9) for h in (0, 1)),
+    ]:
+        book.active.append(row)
+    book.save(tmp_path / "flow.xlsx")
+    assert read_hydrograph(tmp_path / "flow.xlsx").records["time"][1] == pd.Timestamp("2024-05-06 01:00")
 
 
 @pytest.mark.skipif(not KENTUCKY.exists(), reason="the USGS record is not part of the project")

@@ -1,3 +1,5 @@
+import json
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -23,6 +25,15 @@ N00000001       AN INVENTED GAUGE
 300000001       19520930      0                1.00
 300000001       19530304                       7.70
 """
+CLASSIC = WATSTORE.replace("00000001 ", " 00000001")
+API = [
+    ("00060", "ft^3/s", "9000", "1913-01-01", 1913, ["HISTORIC", "MONTHUNKNOWN"]),
+    ("00065", "ft", "5.1", "1950-10-01", 1951, ["GHNOTASSCPKQ"]),
+    ("00060", "ft^3/s", "1200", "1950-10-01", 1951, ["ESTIMATED", "REGULATED"]),
+    ("00060", "ft^3/s", "999", "1952-10-01", 1952, None),  # the date is UTC's
+]
+API_KEYS = ["parameter_code", "unit_of_measure", "value", "time", "water_year", "qualifier"]
+API_TABLE = pd.DataFrame(API, columns=API_KEYS).assign(monitoring_location_id="USGS-00000001", year=1900)
 
 
 def read(tmp_path, text, encoding="utf-8", **options):
@@ -33,7 +44,8 @@ def read(tmp_path, text, encoding="utf-8", **options):
 
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize(
-    ("text", "encoding"), [(RDB, "utf-8"), (WATSTORE.replace("\n", "\r"), "utf-8-sig"), (WATSTORE, "utf-16")]
+    ("text", "encoding"),
+    [(RDB, "utf-8"), (CLASSIC, "utf-8"), (WATSTORE.replace("\n", "\r"), "utf-8-sig"), (WATSTORE, "utf-16")],
 )
 def test_usgs_formats(tmp_path, text, encoding):
     peaks = read(tmp_path, text, encoding)
@@ -57,6 +69,38 @@ def test_tables(tmp_path, text):
     assert records[["year", "discharge"]].to_numpy().tolist() == [[2001, 10], [2002, 20.5]]
 
 
+def listed(spell):
+    return API_TABLE.assign(qualifier=[row[-1] and spell(row[-1]) for row in API]).to_csv(index=False)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    "text",
+    [
+        json.dumps({"features": [{"properties": row} for row in API_TABLE.to_dict("records")]}),
+        *map(listed, (",".join, "; ".join, str, json.dumps, lambda words: "{" + ",".join(words) + "}")),
+    ],
+    ids=range(6),
+)
+def test_the_usgs_api_gives_flows_with_their_codes(tmp_path, text):
+    peaks = read(tmp_path, text)
+    assert (peaks.site, peaks.unit.suffix) == ("00000001", "cfs")
+    assert peaks.records[["year", "codes"]].to_numpy().tolist() == [[1913, "7,BM"], [1951, "2,6"], [1952, ""]]
+    np.testing.assert_allclose(peaks.records["discharge"] / CFS, [9000, 1200, 999])
+
+
+def test_code_h_is_historic(tmp_path):
+    assert read(tmp_path, "year,peak_cfs,code\n1900,10,H\n1901,12,2H\n").records["codes"].tolist() == [
+        "7",
+        "27",
+    ]
+
+
+def test_watstore_gives_the_drainage_area(tmp_path):
+    text = "H00000001".ljust(48) + "100    " + " " * 9 + "917.5\n" + WATSTORE
+    assert read(tmp_path, text).area == pytest.approx(259e6, rel=1e-4)
+
+
 def test_a_workbook_with_real_dates(tmp_path):
     frame = pd.DataFrame({"Date": pd.to_datetime(["2000-11-25", "2002-03-04"]), "Peak (cfs)": [10, 20]})
     frame.to_excel(tmp_path / "peaks.xlsx", index=False)
@@ -75,8 +119,16 @@ def test_a_workbook_with_real_dates(tmp_path):
         ("year,peak_cfs\n" + "2001,10\n" * 1001, "limit of 1,000"),
         ("year,peak_cfs,code\n2001,10,none\n2002,12,OK\n", "row 3, column 'code': OK is not a USGS"),
         (WATSTORE.replace("1200", "12x0"), "row 4, column 'peak_va'"),
+        (API_TABLE[1:2].to_csv(index=False), "holds no discharges"),
+        (
+            listed(",".join).replace("ft^3/s", "ft", 1),
+            "row 2, column 'unit_of_measure': ft is not a unit of disch",
+        ),
+        (listed(",".join).replace("ESTIMATED", "SURPRISE"), "row 4, column 'qualifier'"),
+        (API_TABLE.iloc[[0] * 10].assign(time_series_id="a").to_csv(index=False), "a full page"),
+        ('{"features": [], "links": [{"rel": "next", "href": "more"}]}', "one page of a longer answer"),
     ],
-    ids=range(9),
+    ids=range(14),
 )
 def test_a_bad_record_stops_with_its_row(tmp_path, text, message):
     with pytest.raises(InputError, match=message):
