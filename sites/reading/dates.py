@@ -61,6 +61,7 @@ def _days(days: pd.Series) -> tuple[pd.Series, pd.Series]:
 def _clocks(clocks: pd.Series) -> tuple[np.ndarray, np.ndarray]:
     """The time into the day, which is UTC's if the clock names its zone; and whether it does."""
     clocks = clocks.str.replace(" ", "").str.replace("UTC|GMT", "Z", regex=True).replace("", "0:00")
+    clocks = clocks.str.replace(r"([-+]\d\d)$", r"\1:00", regex=True)
     zoned, midnight = clocks.str.contains("[-+Z]"), clocks.str.startswith("24:")
     forms = [form + zone for form in _CLOCKS for zone in ("", "%z")[: 1 + int(zoned.any())]]
     into = _read(clocks.str.replace("^24:", "0:", regex=True), forms) - pd.Timestamp("1900-01-01")

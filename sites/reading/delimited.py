@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
+from statistics import multimode
 
 import numpy as np
 import pyarrow as pa
@@ -70,13 +71,19 @@ class _Text:
         return mask(wide) & mask(pc.match_substring_regex(cells, r"[\r\n]"))
 
     def blocks(self, header: int, start: int, positions: Sequence[int]) -> Iterator[Block]:
-        width, texts, count = len(self.head[header]), dict[int, str](), 0
+        # Every row may end in a separator that the header lacks, or the other way round.
+        headed, named = len(self.head[header]), _extent(self.head[header])
+        sizes = (len(row) for row in self.head[start:] if len(row) >= named and 0 < _extent(row) <= headed)
+        width, texts, count = min(multimode(sizes), default=headed), dict[int, str](), 0
+        spilt: dict[int, dict[str, str | None]] = {}  # rows with something past the header
         chunks = {at: [pa.array([], pa.string())] for at in positions}
         kept, runaways = [np.empty(0, int)], [np.empty(0, int)]
         quoted = self.quote.encode() in self.data
         for batch in self.batches(width, texts):
             columns = (Cells(batch[at]) for at in chain(positions, range(width)))
             kept.append(count + filled_rows(batch.num_rows, columns))
+            if len(over := filled_rows(batch.num_rows, map(Cells, batch.columns[headed:]))):
+                spilt |= dict(zip((count + over).tolist(), batch.take(over).to_pylist(), strict=True))
             if quoted:
                 runaways += [count + np.flatnonzero(self.runaway(cells, width)) for cells in batch.columns]
             for at in positions:
@@ -92,7 +99,11 @@ class _Text:
             raise InputError(
                 f"row {min(unclosed)} opens a quote that takes in the rows after it. Close or delete it."
             )
+        texts |= {
+            int(numbers[at]): self.separator.join(c or "" for c in row.values()) for at, row in spilt.items()
+        }
         index = np.concatenate(kept)
+        index = np.setdiff1d(index, [*spilt]) if spilt else index
         even = Block(numbers, {at: Cells(pa.concat_arrays(chunks.pop(at))) for at in positions})
         even = even.take(index[numbers[index] > start])
         odd = {
@@ -118,10 +129,9 @@ class _Text:
             if len(cells) <= width:
                 alone = used <= _extent(cells) == len(cells)
                 return len(cells) >= named or trimmed or (len(cells) > 1 and (shorter > 1 or alone))
-            usual = widths[len(cells)] > (len(odd) + len(even.rows)) / 2
             # A stray comma, as in 1,200, makes a row end one cell later than others.
             stray = self.separator == "," and (added == 1 or _extent(cells) - 1 in extents)
-            return _extent(cells) <= width and (usual or not stray)
+            return _extent(cells) <= width and not stray
 
         faults = {
             row: (texts[row], f"the header has {named} cells, but this row has {len(cells)}")
@@ -131,7 +141,7 @@ class _Text:
         short = {row: len(cells) for row, cells in odd.items() if len(cells) < named and row not in faults}
         if short and not trimmed:
             warnings.warn(
-                f"Fewer cells than the header, so the last columns are read as blank: row {listed([*short])}.",
+                f"Fewer cells than the header, so the last columns are read as blank: row {listed(sorted(short))}.",
                 stacklevel=1,
             )
         rows = [(cells[:1] if row in faults else cells) + [""] * width for row, cells in odd.items()]

@@ -203,3 +203,8 @@ def test_no_unit_is_offered_in_place_of_one_that_is_not_known(header):
 def test_a_header_that_may_mean_something_else_gets_no_hint(header, recwarn):
     assert read_inventory(pd.DataFrame([BASE | {header: 1}])).ignored == (header,)
     assert not recwarn.list
+
+
+@pytest.mark.parametrize("zone", ["-05", "-0500", " -05:00"])
+def test_offsets(zone):
+    assert times([f"2025-04-02 01:00:00{zone}"])[0] == pd.Timestamp("2025-04-02 06:00Z")

@@ -275,3 +275,8 @@ def test_another_format_is_named(read, start, name):
 def test_a_footnote_does_not_vouch_for_a_row_that_lost_a_cell(read):
     with pytest.warns(UserWarning, match="footnote: row 5"):
         assert read(CLEAN + "A,5,6,10,60,\nNote: draft, unchecked\n").problems["source_row"].tolist() == [4]
+
+
+def test_a_cell_past_the_header_is_a_fault_where_every_row_ends_in_a_separator(read):
+    table = read(HEADER + ROWS.replace("\n", ",\n") + "A,1,5,5,6,10,60,x\n")
+    assert table.problems[["source_row", "value"]].to_numpy().tolist() == [[4, "A,1,5,5,6,10,60,x"]]
