@@ -11,8 +11,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from ....sites.bridge_columns import COUNTERMEASURES
 from ....sites.conditions import Conditions, Flags, Floats
-from ....sites.grouping import Groups, group_max, number_groups
+from ....sites.gaps import codes
+from ....sites.grouping import Groups, group_max, group_min, number_groups
 from ....sites.rejection import numbers
 from .distribution import Prediction, excess
 
@@ -20,6 +22,7 @@ MOVES_BED = 0.5  # of the critical velocity: the faster water beside a pier star
 # The share of the error's variance that stays with a pier, for a model that has not measured its own.
 USUAL_LASTING = 0.6
 _RADAR = r"(ground[- ]?penetrating )?radar( surveys?)?|gpr( surveys?)?"
+_RIPRAP = [code for code, name in enumerate(COUNTERMEASURES) if "riprap" in name]
 _CHANCES = (0.001, 0.95)  # a measurement counts as no rarer than these, deep or shallow
 _LEAST_SCALE = 0.5  # the spread falls with the estimate, but not below what this share of it would have
 _SHARED = 0.25  # the variance that the piers of a bridge share in one flood, over that which lasts
@@ -97,7 +100,13 @@ def soundings(records: pd.DataFrame, conditions: Conditions, bridge: Groups, pie
     date = np.full(len(records), np.datetime64("NaT", "s"))
     if "date" in records:
         date = records["date"].dt.tz_localize(None).to_numpy()
-    return Soundings(numbers(records, "scour"), could_see(records, conditions), date, bridge, pier)
+    measured = numbers(records, "scour")
+    # A hole that riprap or rock held back says nothing of what the river would dig.
+    armoured = np.isin(codes(records, "countermeasure"), _RIPRAP)
+    held = group_max(armoured, pier)[pier] | (
+        measured >= group_min(numbers(records, "rock_depth"), pier)[pier]
+    )
+    return Soundings(measured, could_see(records, conditions) & ~held, date, bridge, pier)
 
 
 def normal_scores(predicted: Prediction, measured: Floats) -> Floats:

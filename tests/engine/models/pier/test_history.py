@@ -49,6 +49,9 @@ def test_a_measurement_moves_its_pier_most_its_neighbour_less_and_other_bridges_
         ({"velocity_mps": 0.2}, False),
         ({"d50_mm": None}, False),
         ({"date": None}, False),
+        ({"countermeasure": "riprap"}, False),
+        ({"countermeasure": "monitoring", "rock_depth_m": 9}, True),
+        ({"rock_depth_m": 0.1}, False),
     ],
 )
 def test_only_a_dated_measurement_that_could_see_the_hole_lowers_and_any_raises(change, lowers):

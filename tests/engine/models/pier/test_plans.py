@@ -7,11 +7,10 @@ from scourcast.sites.errors import UsageError
 FLOW = load_model().flow
 
 
-@pytest.mark.parametrize("d50", [np.nan, 1e-6, 0.03])
-def test_a_wider_pier_or_a_larger_basin_never_gets_a_smaller_flow_and_none_gets_an_absurd_one(d50):
+def test_a_wider_pier_or_a_larger_basin_never_gets_a_smaller_flow_and_none_gets_an_absurd_one():
     sizes, same = np.geomspace(1, 1e4, 30), np.ones(30)
     for width, area in ((sizes / 100, same * np.nan), (sizes / 100, same * 1e9), (same, sizes**3)):
-        velocity, depth = FLOW.estimate(width, area, same * d50)
+        velocity, depth = FLOW.estimate(width, area)
         assert (np.diff(velocity) >= 0).all() and (np.diff(depth) >= 0).all() and depth[-1] > depth[0]
         assert velocity.min() > 0.3 and velocity.max() < 5 and depth.min() > 0.3 and depth.max() < 30
 
