@@ -1,6 +1,5 @@
 """Ranking the bridges of a National Bridge Inventory file by expected annual loss, with no pier data."""
 
-import json
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,83 +8,133 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..sites.errors import InputError
-from ..sites.nbi import SCOUR_CRITICAL, owner_codes, qualified_numbers, read_nbi
-from ..sites.tables import Source
-from ..sites.template import template
+from ..sites.errors import InputError, UsageError
+from ..sites.nbi import SCOUR_CRITICAL, owner_codes, read_nbi
+from ..sites.nbi.codes import CULVERT
+from ..sites.tables import Source, Table
 from .assumptions import Assumptions, load_assumptions
 from .hyrisk import hyrisk
-from .results.files import Inputs, output_folder
-from .results.spreadsheets import write_csv
+from .programme.chance import Score, critical_chances
+from .programme.fill_in import pier_table
+from .programme.plan import needs, next_steps, plan_table
 
-FORMAT_VERSION = 1
-TOP_BRIDGES = 25
-MOST_PIERS = 100  # rows for one bridge in the table to fill in
-CULVERT = 19  # item 43B
+__all__ = ["Screening", "pier_table", "screen"]
+
+LARGEST_BUDGET = 1e13
 _DOLLARS = ("failure_cost", "rebuild_cost", "detour_cost", "life_cost")
 _COLUMNS = (
     *("rank", "state", "structure_number", "carries", "crosses", "owner", "latitude", "longitude"),
     *("expected_annual_loss", "annual_probability", *_DOLLARS, "scour_code", "scour_critical", "closed"),
     *("overtopping", "traffic", "detour_km", "detour_flag", "deck_area_m2", "piers", "assumed", "source_row"),
+    *(
+        "assumed_share",
+        "rank_without_stand_ins",
+        "critical_chance",
+        "looks_critical",
+        "likeness",
+        "chance_reasons",
+    ),
+    *("next_step", "funded", "county", "year_built", "culvert", "foundation", "snbi_codes"),
 )
 
 
 @dataclass(frozen=True)
 class Screening:
     bridges: pd.DataFrame  # the rows of bridges.csv, highest loss first
-    rejected: pd.DataFrame  # cells that could not be read
+    plan: pd.DataFrame | None  # the rows of plan.csv, if there is a budget, indexed as their bridges are
+    offered: pd.DataFrame  # every action that the budget could have bought
+    rejected: pd.DataFrame  # rows and cells that could not be read
     counts: dict[str, int]
+    score: Score
+    budget: float | None
     assumptions: Assumptions
+    source: str  # the file's name
+
+    @property
+    def out_of_service(self) -> pd.Series:
+        """Which bridges have failed or are closed. They are ranked, but are no part of the programme."""
+        return _out_of_service(self.bridges)
 
 
-def _over_water(records: pd.DataFrame) -> pd.Series:
-    """Item 113 decides, unless item 42B names a waterway (5-9). With no word from either, a bridge stays in."""
-    code, under = records["scour_code"], records["service_under"]
-    dry = (code == "N") | (code.isna() & under.between(1, 4))
-    return ~dry | (under >= 5)
+def _out_of_service(bridges: pd.DataFrame) -> pd.Series:
+    """Code 1 should be closed too, but stays in the programme until the file says that it is."""
+    return bridges["closed"] | (bridges["scour_code"] == "0")
 
 
 def _ranked(risks: pd.DataFrame) -> pd.DataFrame:
-    spans = risks["main_spans"] + risks["approach_spans"].fillna(0)
-    table = risks.assign(
-        **{name: risks[name].round().astype("int64") for name in _DOLLARS},
-        expected_annual_loss=risks["expected_annual_loss"].round(2),
-        owner=risks["owner"].round().astype("Int64").astype("str").str.zfill(2),
-        scour_critical=risks["scour_code"].isin(SCOUR_CRITICAL),
-        closed=risks["open_code"].str.upper() == "K",
-        detour_km=risks["detour"] / 1000,
-        deck_area_m2=risks["deck_area"].round(1),
-        piers=(spans.where(spans >= 1) - 1).mask(risks["structure_type"] == CULVERT, 0),
-    )[list(_COLUMNS[1:])]
+    risks = risks.assign(expected_annual_loss=risks["expected_annual_loss"].round(2))
     order = {"expected_annual_loss": False, "state": True, "structure_number": True}
-    table = table.sort_values(list(order), ascending=list(order.values()), ignore_index=True)
-    table.insert(0, "rank", np.arange(1, len(table) + 1))
-    return table
+    table = risks.sort_values(list(order), ascending=list(order.values()), ignore_index=True)
+    known = table["expected_annual_loss"] * table["known_share"]
+    return table.assign(
+        rank=np.arange(1, len(table) + 1),
+        rank_without_stand_ins=known.rank(method="first", ascending=False).astype("int64"),
+        assumed_share=(1 - table["known_share"]).round(3),
+        out_of_service=_out_of_service(table),
+    )
+
+
+def _shown(bridges: pd.DataFrame, offered: pd.DataFrame, plan: pd.DataFrame | None) -> pd.DataFrame:
+    culvert = bridges["structure_type"] == CULVERT
+    funded = pd.Series(np.nan, bridges.index, "str")
+    if plan is not None:
+        for action, rows in plan.groupby("action"):
+            funded[rows.index] = (funded[rows.index] + f"; {action}").fillna(action)
+    return bridges.assign(
+        **{name: bridges[name].round().astype("int64") for name in _DOLLARS},
+        owner=bridges["owner"].round().astype("Int64").astype("str").str.zfill(2),
+        scour_critical=bridges["scour_code"].isin(SCOUR_CRITICAL),
+        detour_km=(bridges["detour"] / 1000).round(3),
+        deck_area_m2=bridges["deck_area"].round(1),
+        piers=(bridges["spans"] - 1).mask(culvert, 0),
+        culvert=culvert,
+        next_step=next_steps(offered).astype("str"),
+        funded=funded,
+    )[list(_COLUMNS)]
+
+
+def _chosen(table: Table, codes: list[int]) -> pd.Series:
+    records, name = table.records, table.source or "The table"
+    wet = records["over_water"]
+    chosen = wet & records["owner"].isin(codes) if codes else wet
+    if records.empty and len(table.problems):
+        first = table.problems.iloc[0]
+        raise InputError(f"{name} has no row that can be read. Row {first['source_row']}: {first['reason']}.")
+    if not chosen.any():
+        present = ", ".join(f"{code:02.0f}" for code in sorted(records["owner"][wet].dropna().unique()))
+        whose = f" of that owner. Its owners are: {present or 'not given'}" if wet.any() else ""
+        raise InputError(f"{name} has no bridge over water{whose}.")
+    return chosen
 
 
 def screen(
     source: Source,
     *,
     owners: Iterable[str | int] | str = (),
+    budget: float | None = None,
     assumptions: Path | str | Mapping[str, Any] | None = None,
     **table_options: Any,
 ) -> Screening:
-    """Rank the bridges over water that belong to `owners` (codes of item 22 or words; all if there are none)."""
-    codes, settings = (
-        owner_codes([owners] if isinstance(owners, str) else owners),
-        load_assumptions(assumptions),
-    )
+    """Rank the bridges over water that belong to `owners` (codes of item 22 or words; all if there are none).
+
+    With a `budget` in dollars, plan for them too. `critical_chance` is learned from every owner's bridges.
+    """
+    if budget is not None and not 0 <= budget <= LARGEST_BUDGET:
+        raise UsageError(f"The budget must be from 0 to {LARGEST_BUDGET:,.0f} dollars.")
+    codes = owner_codes([owners] if isinstance(owners, str) else owners)
+    settings = load_assumptions(assumptions)
     table = read_nbi(source, **table_options)
-    records = table.records
-    wet = _over_water(records)
-    chosen = wet & records["owner"].isin(codes) if codes else wet
-    if not chosen.any():
-        present = ", ".join(f"{code:02.0f}" for code in sorted(records["owner"][wet].dropna().unique()))
-        whose = f" of that owner. Its owners are: {present or 'not given'}" if wet.any() else ""
-        raise InputError(f"{table.source or 'The table'} has no bridge over water{whose}.")
-    bridges = _ranked(hyrisk(records[chosen], settings))
+    chosen, wet = _chosen(table, codes), table.records["over_water"]
+    rejected, name = table.problems, table.source.name if table.source else ""
+    bridges = hyrisk(table.records[wet], settings)
+    del table  # a national file is large
+    chances, score = critical_chances(bridges, settings)
+    bridges = _ranked(bridges.join(chances)[chosen[wet]])
+    offered = needs(bridges, settings)
+    plan = None if budget is None else plan_table(bridges, offered, budget, settings)
+    bridges = _shown(bridges, offered, plan)
     counts = {
-        "structures": len(records),
+        "structures": len(wet),
         "not_over_water": (~wet).sum(),
         "other_owners": (wet & ~chosen).sum(),
         "ranked": len(bridges),
@@ -93,41 +142,8 @@ def screen(
         "failed": (bridges["scour_code"] == "0").sum(),
         "detours_flagged": bridges["detour_flag"].notna().sum(),
         "no_position": bridges["latitude"].isna().sum(),
-        "rejected_cells": len(table.problems),
+        "rejected_cells": len(rejected),
+        "rejected_rows": (rejected["column"] == "").sum(),
     }
-    return Screening(bridges, table.problems, {name: int(count) for name, count in counts.items()}, settings)
-
-
-def pier_table(bridges: pd.DataFrame, top: int = TOP_BRIDGES, system: str = "us") -> pd.DataFrame:
-    """An inventory to fill in: a row for each pier of the `top` standing bridges that have piers, or may have."""
-    chosen = bridges[(bridges["piers"] != 0) & (bridges["scour_code"] != "0")].head(top)
-    names = qualified_numbers(chosen) if bridges["state"].nunique() > 1 else chosen["structure_number"]
-    rows = chosen.index.repeat(chosen["piers"].fillna(1).clip(1, MOST_PIERS).astype(int))
-    piers = chosen.assign(bridge_id=names).loc[rows, ["bridge_id", "latitude", "longitude"]]
-    piers = piers.assign(pier_id=piers.groupby(level=0).cumcount().to_numpy() + 1).reset_index(drop=True)
-    blank = template(system).iloc[:0].reindex(piers.index)
-    return blank.assign(
-        **{header: piers[name] for header in blank if (name := header.removesuffix("_deg")) in piers}
-    )
-
-
-def summary(screening: Screening) -> dict[str, Any]:
-    loss = round(float(screening.bridges["expected_annual_loss"].sum()), 2)
-    return {**screening.counts, "expected_annual_loss": loss}
-
-
-def write_screening(
-    screening: Screening, folder: Path | str, top: int = TOP_BRIDGES, system: str = "us", inputs: Inputs = ()
-) -> None:
-    """Write bridges.csv, piers_to_fill.csv, screening.json (the counts and assumptions) and any rejected.csv."""
-    record = {
-        "format_version": FORMAT_VERSION,
-        **summary(screening),
-        "hyrisk": screening.assumptions["hyrisk"],
-    }
-    with output_folder(folder, "screen", inputs) as new:
-        write_csv(screening.bridges, new / "bridges.csv")
-        write_csv(pier_table(screening.bridges, top, system), new / "piers_to_fill.csv")
-        (new / "screening.json").write_text(json.dumps(record, indent=2), encoding="utf-8")
-        if len(screening.rejected):
-            write_csv(screening.rejected, new / "rejected.csv")
+    whole = {name: int(count) for name, count in counts.items()}
+    return Screening(bridges, plan, offered, rejected, whole, score, budget, settings, name)

@@ -1,11 +1,15 @@
-"""`scourcast screen`: rank a National Bridge Inventory file by expected annual loss."""
+"""`scourcast screen`: rank a National Bridge Inventory file by expected annual loss, and plan for a budget."""
 
 import argparse
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
-from ..decision_options import add_assumptions_option
+from ..decision_options import add_assumptions_option, add_budget_option
 from ..options import add_json_option, add_output_option, add_table_options, positive_int, table_options
 from ..terminal import note, print_json, print_table, say
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _SHOWN = {
     "rank": "Rank",
@@ -13,15 +17,21 @@ _SHOWN = {
     "crosses": "Crosses",
     "scour_code": "Item 113",
     "traffic": "Traffic",
-    "failure_cost": "Failure ($)",
     "expected_annual_loss": "Loss ($/year)",
-    "remark": "",
+    "assumed_share": "Assumed",
+    "next_step": "Next step",
 }
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("nbi", metavar="NBI_FILE", type=Path, help="FHWA's comma-delimited file")
+    parser.add_argument(
+        "nbi",
+        metavar="NBI_FILE",
+        type=Path,
+        help="FHWA's delimited or fixed-width file, SNBI as JSON or tables, an InfoBridge or NTAD export, or a zip",
+    )
     add_output_option(parser, "screening")
+    add_budget_option(parser)
     parser.add_argument(
         "--owner",
         action="append",
@@ -33,37 +43,58 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="N",
         type=positive_int,
         default=25,
-        help="bridges to show, and to list piers for (default 25)",
+        help="bridges to show, and to list foundations for (default 25)",
     )
+    parser.add_argument("--no-report", action="store_true", help="write no report, workbook or GIS layer")
     add_assumptions_option(parser)
     add_table_options(parser)
     add_json_option(parser)
 
 
-def run(args: argparse.Namespace) -> int:
-    from ...engine.screening import screen, summary, write_screening
-
-    result = screen(args.nbi, owners=args.owner, assumptions=args.assumptions, **table_options(args))
-    write_screening(result, args.output, args.top, args.units or "us", [args.nbi, args.assumptions])
-    figures, top = summary(result), result.bridges.head(args.top)
-    if args.json:
-        print_json({**figures, "output": args.output, "top": top.to_dict("records")})
-    else:
-        remark = top["closed"].map({True: "closed", False: ""}).mask(top["scour_code"] == "0", "failed")
-        shown = top.assign(remark=remark, failure_cost=top["failure_cost"].astype(float))
+def _print(top: "pd.DataFrame", figures: dict[str, Any], folder: Path) -> None:
+    say(f"{figures['headline']}.\n")
+    if len(top):
+        shown = top.assign(
+            assumed_share=top["assumed_share"].map(lambda share: f"{share:.0%}" if share else ""),
+            next_step=("funded: " + top["funded"]).fillna(top["next_step"]),
+        )
         print_table(list(_SHOWN.values()), shown[list(_SHOWN)].to_numpy(), digits=0)
-        say(
-            "\nRanked {ranked:,} of {structures:,} structures: {not_over_water:,} are not over water, and "
-            "{other_owners:,} have other owners.\n"
-            "Scour critical (item 113 is 0-3): {scour_critical:,}, of which {failed:,} have already failed.\n"
-            "Detours coded 199 or 999 km, for which an assumed length stands in: {detours_flagged:,}.\n"
-            "Losses rest on unconfirmed tables and old prices (`scourcast assumptions`): use them to rank.".format(
-                **figures
-            )
+        say()
+    if figures["plan"] and (bought := figures["plan"]["by_action"]):
+        rows = [(action, total["bridges"], float(total["cost"])) for action, total in bought.items()]
+        print_table(["Programme", "Bridges", "Cost ($)"], rows, digits=0)
+        say()
+    say("\n".join(figures["statements"]))
+    say(f"\nWrote in {folder}: {', '.join(figures['files'].values())}.")
+    say(
+        "Next, give each pier's width in a copy of piers_to_fill.csv, for `scourcast assess --estimate-flow --nbi`."
+    )
+
+
+def run(args: argparse.Namespace) -> int:
+    from ...engine.programme.digest import open_bridges
+    from ...engine.screening import screen
+    from ..programme import write_screening
+
+    result = screen(
+        args.nbi, owners=args.owner, budget=args.budget, assumptions=args.assumptions, **table_options(args)
+    )
+    figures = write_screening(
+        result,
+        args.output,
+        top=args.top,
+        system=args.units or "us",
+        report=not args.no_report,
+        inputs=[args.nbi, args.assumptions],
+    )
+    if args.json:
+        print_json(
+            {**figures, "output": args.output, "top": result.bridges.head(args.top).to_dict("records")}
         )
-        say(
-            f"Wrote bridges.csv in {args.output}. Fill in a copy of piers_to_fill.csv for `scourcast assess`."
-        )
+    else:
+        _print(open_bridges(result).head(args.top), figures, args.output)
     if len(result.rejected):
-        note(f"Unusable cells count as blank: {len(result.rejected):,}. See {args.output / 'rejected.csv'}.")
+        note(
+            f"Unusable rows and cells: {len(result.rejected):,}. See {args.output / figures['files']['rejected.csv']}."
+        )
     return 3 if len(result.rejected) else 0

@@ -57,7 +57,7 @@ def in_file_order(path, **options):
 def test_one_bridge_by_hand(nbi):
     bridge = screen(nbi({})).bridges.iloc[0]
     miles = 16 / 1.609344 * 2000 * 365
-    cost = (
+    cost = 1.6 * (
         1100 * 1.5 * 600
         + miles * (0.45 * 0.8 + 1.3 * 0.2 + (7 * 1.63 * 0.8 + 22.01 * 0.2) / 40)
         + 2 * 500_000
@@ -149,15 +149,16 @@ def test_the_pier_table_fills_in_to_an_inventory(nbi):
     bridges = screen(
         nbi({}, {"045": "1"}, {"043B": "19"}, {"113": "0"}, {"113": "5", "045": "2"}, {"113": "9"})
     ).bridges
-    piers = pier_table(bridges, top=2)
+    piers = pier_table(bridges, top=3)
     records = read_inventory(piers.assign(width_ft=4, velocity_fps=6, depth_ft=9)).records
     assert records[["bridge_id", "pier_id"]].to_numpy().tolist() == [
-        ["0001", "1"],
-        ["0001", "2"],
-        ["0005", "1"],
+        *(["0001", name] for name in ("A1", "1", "2", "A2")),
+        *(["0002", name] for name in ("A1", "A2")),
+        *(["0005", name] for name in ("A1", "1", "A2")),
     ]
+    assert (records["kind"] == "abutment").equals(records["pier_id"].str.startswith("A"))
     assert (records["longitude"] == -149.25).all()
-    assert pier_table(bridges[bridges["piers"] == 0]).empty
+    assert pier_table(bridges[bridges["culvert"]]).empty
 
 
 def test_the_command(scourcast, nbi):

@@ -1,0 +1,97 @@
+"""A classifier of scour-critical bridges, fitted on the spot: the mean log odds of three unlike models."""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import logit
+from sklearn.ensemble import ExtraTreesClassifier, HistGradientBoostingClassifier
+from sklearn.linear_model import LogisticRegression
+from threadpoolctl import ThreadpoolController
+
+from ...sites.conditions import Flags, Floats
+from .traits import TRAITS
+
+MOST_EXAMPLES = 20_000  # a larger file is sampled, which bounds the time
+_SURE = 0.002  # no member is surer than this
+_STATE_WEIGHT = 50  # bridges' worth of pull toward the whole file's rate
+_REASONS, _LEAST_PUSH = 3, 0.1  # in log odds
+# On fits this small, threads wait more than they work, and for minutes if the computer is busy.
+_one_thread = partial(ThreadpoolController().limit, limits=1)
+
+
+@dataclass(frozen=True)
+class Learner:
+    state_rates: pd.Series  # log odds: each state evaluates in its own way
+    middle: pd.Series  # the typical bridge, which also fills blanks
+    spread: pd.Series
+    members: tuple[Any, ...]  # the slowest is last
+    shift: float  # undoes the sampling
+
+    def _scaled(self, figures: pd.DataFrame, states: pd.Series) -> pd.DataFrame:
+        figures = figures.assign(state_rate=states.map(self.state_rates))[self.middle.index]
+        return ((figures - self.middle) / self.spread).fillna(0).clip(-4, 4).astype(np.float32)
+
+    def _score(self, scaled: pd.DataFrame, members: tuple[Any, ...]) -> Floats:
+        with _one_thread():
+            chances = [member.predict_proba(scaled.to_numpy())[:, 1] for member in members]
+        return logit(np.clip(chances, _SURE, 1 - _SURE)).mean(axis=0) + self.shift
+
+    def log_odds(self, figures: pd.DataFrame, states: pd.Series) -> Floats:
+        return self._score(self._scaled(figures, states), self.members)
+
+    def reasons(self, figures: pd.DataFrame, states: pd.Series, bridges: pd.DataFrame) -> pd.Series:
+        """The traits that raise each bridge's odds most above a typical bridge's, by the two quick members."""
+        scaled, quick = self._scaled(figures, states), self.members[:-1]
+        whole, pushes = self._score(scaled, quick), np.zeros((len(scaled), len(TRAITS)))
+        words = np.full(pushes.shape, None, object)
+        for at, trait in enumerate(TRAITS):
+            if names := [name for name in trait.figures if name in scaled]:
+                pushes[:, at] = whole - self._score(
+                    scaled.assign(**dict.fromkeys(names, np.float32(0))), quick
+                )
+                words[:, at] = trait.words(bridges)
+        leading = np.argsort(-pushes, axis=1, kind="stable")[:, :_REASONS]
+        words = np.take_along_axis(np.where(pushes > _LEAST_PUSH, words, np.nan), leading, axis=1)
+        texts = ["; ".join(word for word in row if isinstance(word, str)) for row in words.tolist()]
+        return pd.Series(texts, bridges.index, "str").replace("", "nothing stands out")
+
+
+def _sample(critical: Flags) -> tuple[np.ndarray, float]:
+    """The rows to learn from, favouring the scarce critical ones, and what that adds to the log odds."""
+    order = np.random.default_rng(0).permutation(len(critical))
+    rare = order[critical[order]][: MOST_EXAMPLES // 3]
+    rest = order[~critical[order]][: MOST_EXAMPLES - len(rare)]
+    return np.sort(np.append(rare, rest)), np.log(len(rare) / len(rest)) - logit(critical.mean())
+
+
+def learn(figures: pd.DataFrame, states: pd.Series, critical: Flags) -> Learner:
+    by_state = pd.Series(critical, states.index).groupby(states)
+    rates = logit((by_state.sum() + _STATE_WEIGHT * critical.mean()) / (by_state.size() + _STATE_WEIGHT))
+    rows, added = _sample(critical)
+    figures, states, critical = figures.iloc[rows], states.iloc[rows], critical[rows]
+    every = figures.assign(state_rate=states.map(rates))
+    # Constant columns go, but for one: the members need it if nothing varies.
+    every = every.loc[:, (every.nunique() > 1) | (every.columns == "year_built")]
+    members = (
+        LogisticRegression(C=0.1, max_iter=500),
+        HistGradientBoostingClassifier(
+            learning_rate=0.06,
+            max_depth=4,
+            l2_regularization=5,
+            max_features=0.3,
+            early_stopping=False,
+            random_state=0,
+        ),
+        ExtraTreesClassifier(
+            100, min_samples_leaf=max(3, len(rows) // 2000), max_features=0.33, random_state=0
+        ),
+    )
+    learner = Learner(rates, every.median(), every.std().replace(0, 1), members, -added)
+    scaled = learner._scaled(figures, states).to_numpy()
+    with _one_thread():
+        for member in members:
+            member.fit(scaled, critical)
+    return learner
