@@ -25,10 +25,10 @@ _AFFLUX_INPUTS = {
 def add_afflux_arguments(parser: argparse.ArgumentParser) -> None:
     parser.description = "The rise in water level upstream of a bridge, by six published formulas."
     parser.epilog = "For example: --depth 3m --velocity 1.5m/s --blockage 0.3 --upstream-blockage 0.35"
-    flow = parser.add_mutually_exclusive_group(required=True)
+    flow = parser.add_mutually_exclusive_group()
     for name, meaning in _AFFLUX_INPUTS.items():
         (flow if name in ("velocity", "froude") else parser).add_argument(
-            "--" + name.replace("_", "-"), metavar="X", required=name in ("depth", "blockage"), help=meaning
+            "--" + name.replace("_", "-"), metavar="X", help=meaning
         )
     parser.add_argument("--units", choices=["us", "si"], help="units of figures typed with none")
     add_json_option(parser)

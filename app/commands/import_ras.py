@@ -1,43 +1,34 @@
-"""`scourcast import-ras`: a HEC-RAS 1D steady plan in, an inventory out."""
+"""`scourcast import-ras`: a HEC-RAS 1D steady model in, an inventory out."""
 
 import argparse
 from pathlib import Path
 
-from ...sites.errors import as_typed
-from ..options import add_inventory_output_option, add_json_option
-from ..terminal import print_json, say
+from ..study_command import add_study_options, finish, study_options
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "plan", metavar="PLAN.hdf", type=Path, help="a plan's output, such as Project.p01.hdf"
+        "model",
+        metavar="PLAN",
+        type=Path,
+        help="a text plan (Project.p01), its output (Project.p01.hdf), a geometry (.g01), or a zipped project",
     )
-    add_inventory_output_option(parser)
-    add_json_option(parser)
+    parser.add_argument(
+        "--solve", action="store_true", help="recompute an output's levels, and print the difference"
+    )
+    parser.add_argument(
+        "--flows", metavar="FILE", type=Path, help="a steady flow file, in place of the plan's"
+    )
+    parser.add_argument(
+        "--plan", metavar="NAME", help="which plan of a zip, such as p02; its current one by default"
+    )
+    add_study_options(parser)
 
 
 def run(args: argparse.Namespace) -> int:
-    from ...sites.ras import METHOD, import_ras
-    from ..inventory_file import write_inventory
+    from ...sites.ras import ras_study
 
-    piers = import_ras(args.plan)
-    write_inventory(piers, args.output, [args.plan])
-    counts = {
-        "bridges": piers["bridge_id"].nunique(),
-        "piers": len(piers.groupby(["bridge_id", "pier_id"])),
-        "profiles": piers["profile"].nunique(),
-        "records": len(piers),
-    }
-    blank = [header for header in piers if piers[header].isna().any()]
-    if args.json:
-        print_json({"output": args.output, **counts, "method": METHOD, "blank_columns": blank})
-        return 0
-    say(
-        f"Wrote {args.output}: "
-        + ", ".join(f"{count} {name[:-1] if count == 1 else name}" for name, count in counts.items())
-        + "."
+    finish(
+        ras_study(args.model, solve=args.solve, flows=args.flows, plan=args.plan, **study_options(args)), args
     )
-    say(f"Every pier is given {METHOD}.")
-    say(f"The plan does not hold these, so fill in what you know: {', '.join(blank)}.")
-    say(f"Then run: scourcast assess {as_typed(args.output)}")
     return 0

@@ -1,15 +1,15 @@
+"""Output files with no roughness, which give only the channel's mean flow."""
+
 import random
-from pathlib import Path
 
 import h5py
 import numpy as np
-import pandas as pd
 import pytest
 
 from scourcast.sites import InputError, read_inventory
 from scourcast.sites.ras import import_ras
 
-BEAVER_CREEK = Path(__file__).parents[3] / "shared/data/hecras/FLODENCR.p01.hdf"
+pytestmark = pytest.mark.filterwarnings("ignore:Left out")
 PROFILES = "Results/Steady/Output/Output Blocks/Base Output/Steady Profiles"
 VELOCITY = f"{PROFILES}/Cross Sections/Additional Variables/Velocity Channel"
 
@@ -99,7 +99,6 @@ def test_a_skew_that_was_entered_is_the_attack_angle(tmp_path):
         (lambda plan: plan.pop("Geometry/Structures/Pier Attributes"), "none of its bridges has piers"),
         (lambda plan: plan.pop("Results"), "no steady flow results"),
         (lambda plan: plan.pop(VELOCITY), "not a whole HEC-RAS"),
-        (lambda plan: plan.attrs.update({"File Type": b"HEC-RAS Geometry"}), "no HEC-RAS results"),
         (lambda plan: plan.attrs.update({"Units System": b"US Customary"}), "not the unit of the plan"),
         (lambda plan: plan["Results/Steady/Summary"].attrs.update({"Solution": b"Failed"}), "did not finish"),
     ],
@@ -118,14 +117,16 @@ def test_a_cut_off_plan_is_refused(tmp_path):
             import_ras(path)
 
 
-@pytest.mark.skipif(not BEAVER_CREEK.exists(), reason="needs the Beaver Creek plan")
-def test_beaver_creek_imports_and_assesses(scourcast):
-    run = scourcast("import-ras", BEAVER_CREEK, "-o", "beaver.csv")
-    assert run.code == 0 and "9 piers, 2 profiles" in run.out and "pressure flow" in run.err
-    piers = pd.read_csv("beaver.csv")
-    with h5py.File(BEAVER_CREEK) as plan:  # HEC-RAS's own figure, at the seventh section
-        deepest = plan[f"{PROFILES}/Cross Sections/Additional Variables/Maximum Depth Total"][:, 6]
-    assert piers["depth_ft"].tolist() == pytest.approx([*deepest] * 9, abs=1e-3)
-    assert (piers["width_ft"] == 1.25).all()
-    assert scourcast("assess", "beaver.csv", "-o", "out", "--no-report").code == 0
-    assert len(pd.read_csv("out/piers.csv")) == 9
+def test_results_are_read_whatever_the_file_calls_itself(tmp_path):
+    path = write_plan(
+        tmp_path / "plan.hdf", lambda plan: plan.attrs.update({"File Type": b"HEC-RAS Geometry"})
+    )
+    assert import_ras(path).equals(import_ras(write_plan(tmp_path / "other.hdf")))
+
+
+def test_a_mean_velocity_clears_nothing(tmp_path):
+    assert (
+        import_ras(write_plan(tmp_path / "plan.hdf"))["hydraulics_warning"]
+        .str.contains("mean velocity")
+        .all()
+    )

@@ -1,0 +1,76 @@
+"""Solving the bridges of a survey, in blocks that dask runs side by side."""
+
+from collections.abc import Sequence
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import dask
+import pandas as pd
+
+from ...sites.rivers.details import read_details
+from ...sites.rivers.solving import solve_model
+from ...sites.rivers.study import MOST_PICTURED, Findings, Study, assemble
+from ...sites.rivers.survey import Survey, SurveySource, read_survey
+from ...sites.rivers.survey_model import survey_models
+from ...sites.tables import Source
+
+BLOCK = 100  # bridges
+
+
+def _solve_block(
+    surveys: Sequence[Survey], system: str, keep: bool
+) -> tuple[Findings, tuple[pd.DataFrame, ...]]:
+    found = Findings()
+    for survey in surveys:
+        try:
+            models = survey_models(survey, system)
+        except ValueError as fault:
+            found.left_out[survey.name] = str(fault)
+        else:
+            found.add([solve_model(model) for model in models], keep)
+    return Findings(left_out=found.left_out, solved=found.solved), found.tables()
+
+
+def survey_study(
+    source: SurveySource,
+    *,
+    units: str | None = None,
+    foundations: Source | None = None,
+    defaults: Sequence[pd.DataFrame] = (),
+    workers: int | None = None,
+    scheduler: Any = None,
+) -> Study:
+    """Solve a survey workbook. A bridge with a fault in its rows is left out, and the study says why.
+
+    The workbook overrules the records in `defaults`, and the table of `foundations` overrules both.
+    `scheduler` is a dask client or its address.
+    """
+    from ..scheduling import cluster
+
+    book = read_survey(source, units)
+    details = [
+        *defaults,
+        *book.details,
+        *([] if foundations is None else [read_details(foundations, units=units)]),
+    ]
+    tasks = [
+        dask.delayed(_solve_block, pure=False)(
+            dask.delayed(book.surveys[at : at + BLOCK], traverse=False, pure=False),
+            book.system,
+            at < MOST_PICTURED,
+        )
+        for at in range(0, max(len(book.surveys), 1), BLOCK)
+    ]
+    with cluster(scheduler) as client:
+        local = "synchronous" if len(tasks) == 1 or workers == 1 else "threads"
+        blocks = dask.compute(*tasks, scheduler=client or local, num_workers=workers)
+    found = Findings(left_out=dict(book.faulty))
+    for block, _ in blocks:
+        found.left_out |= block.left_out
+        found.solved += block.solved
+    tables = (
+        pd.concat(parts, ignore_index=True) for parts in zip(*(tables for _, tables in blocks), strict=True)
+    )
+    others = [Path(foundations)] if isinstance(foundations, str | PathLike) else []
+    return assemble(tables, found, details, book.system, [*book.sources, *others])

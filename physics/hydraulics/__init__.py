@@ -1,0 +1,1 @@
+"""Steady, subcritical, one-dimensional flow through river sections and bridges. Lengths in m, flows in m3/s."""

@@ -1,0 +1,1 @@
+"""From a river's geometry to an inventory: HEC-RAS projects and surveys in, a row for each foundation and flow out."""

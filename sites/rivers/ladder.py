@@ -1,0 +1,109 @@
+"""The profiles of a model: its named floods, and a ladder of other flows that traces each bridge's rating."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from ...physics.hydraulics.geometry import FAR, Floats, River, Section
+from ...physics.hydraulics.profile import AT_CRITICAL, Solver, lay_out
+from .model import Flood, Model
+
+# Shares of the largest named flood. Past ALWAYS, a rung is kept only while the sections hold it.
+RUNGS = np.array([0.05, 0.1, 0.2, 0.3, 0.45, 0.6, 0.75, 0.9, 1.15, 1.3, 1.5, 1.7, 2.0, 2.5, 3.0, 4.0])
+ALWAYS = 2.0
+
+
+class Profiles(NamedTuple):
+    """Some flows solved on one geometry. The arrays go by profile and section."""
+
+    solver: Solver
+    flows: Floats
+    known: Floats
+    solved: Floats
+
+
+def solve(solver: Solver, flows: Floats, known: Floats) -> Profiles:
+    return Profiles(solver, flows, known, solver.solve(flows, known))
+
+
+def starting_levels(solver: Solver, flood: Flood) -> Floats:
+    """The flood's known levels, with normal depth wherever it gives a slope."""
+    levels = flood.levels.copy()
+    for at in np.flatnonzero(flood.slopes > 0).tolist():
+        levels[at] = solver.level(at, flood.flows[at] / math.sqrt(flood.slopes[at]))
+    return levels
+
+
+def rated_levels(solver: Solver, at: int, flows: Floats, levels: Floats, wanted: Floats) -> Floats:
+    """The levels of the `wanted` flows at a section where those of some `flows` are known.
+
+    Conveyance is interpolated against flow on logarithmic scales, which is exact at normal depth. Above the
+    largest flow it keeps its last trend, so a lake or a tide is not raised as a river would be.
+    """
+    pairs: dict[float, float] = {}
+    for flow, level in sorted(zip(flows.tolist(), levels.tolist(), strict=True)):
+        if (conveyance := solver.conveyance(at, level)) > 0:
+            pairs.setdefault(math.log(flow), math.log(conveyance))  # of two levels at one flow, the faster
+    if not pairs:
+        return np.full(len(wanted), AT_CRITICAL)
+    known, conveyances, asked = np.array(list(pairs)), np.array(list(pairs.values())), np.log(wanted)
+    trend = 1.0
+    if len(earlier := np.flatnonzero(known < known[-1] - 0.05)):
+        trend = min(
+            max((conveyances[-1] - conveyances[earlier[-1]]) / (known[-1] - known[earlier[-1]]), 0), 1
+        )
+    beyond = np.minimum(asked - known[0], 0) + trend * np.maximum(asked - known[-1], 0)
+    return np.array(
+        [solver.level(at, value) for value in np.exp(np.interp(asked, known, conveyances) + beyond)]
+    )
+
+
+def _encroached(section: Section, left: float, right: float) -> Section:
+    fills = [fill for fill in ((-FAR, left, FAR), (right, FAR, FAR)) if not math.isnan(sum(fill))]
+    return replace(section, obstructions=np.vstack([section.obstructions, *fills]))
+
+
+def _floodway(river: River, limits: Floats) -> River:
+    sections = [_encroached(section, *limit) for section, limit in zip(river.sections, limits, strict=True)]
+    return replace(river, sections=sections)
+
+
+def named_profiles(model: Model, solver: Solver) -> Iterator[tuple[list[int], Profiles]]:
+    """The named floods, grouped by the geometry that they run on: a floodway has its own."""
+    plain = [at for at, flood in enumerate(model.floods) if flood.encroachments is None]
+    for group in filter(None, [plain, *([at] for at in range(len(model.floods)) if at not in plain)]):
+        floods = [model.floods[at] for at in group]
+        own = (
+            solver if (limits := floods[0].encroachments) is None else lay_out(_floodway(model.river, limits))
+        )
+        known = np.array([starting_levels(own, flood) for flood in floods])
+        if model.results and model.keep_results:
+            known = model.results.levels[group]
+        yield group, solve(own, np.array([flood.flows for flood in floods]), known)
+
+
+def ladder(solver: Solver, floods: Sequence[Flood]) -> Profiles:
+    """The `RUNGS` of each section's largest flood."""
+    flows = RUNGS[:, None] * np.max([flood.flows for flood in floods], axis=0)
+    natural = [flood for flood in floods if flood.encroachments is None] or floods
+    named = np.array([flood.flows for flood in natural])
+    levels = np.array([starting_levels(solver, flood) for flood in natural])
+    known = np.full_like(flows, np.nan)
+    for at in np.flatnonzero(~np.isnan(levels).any(axis=0)).tolist():
+        known[:, at] = rated_levels(solver, at, named[:, at], levels[:, at], flows[:, at])
+    return solve(solver, flows, known)
+
+
+def first_reaching(
+    rungs: Profiles, at: int, column: int, target: float, early: bool = False
+) -> Floats | None:
+    """The flows and known levels at which a figure first reaches `target`, or (`early`) is just short of it."""
+    above = int(np.argmax(rungs.solved[:, at, column] >= target))
+    if above == 0:  # at no rung, or at every one
+        return None
+    pair = np.array([rungs.flows[above - 1 : above + 1], rungs.known[above - 1 : above + 1]])
+    share = rungs.solver.first_reaching(pair[0], pair[1], at, column, target)[0 if early else 1]
+    return pair[:, 0] + share * (pair[:, 1] - pair[:, 0])

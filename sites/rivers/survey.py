@@ -1,0 +1,125 @@
+"""Reading a survey workbook into one record for each bridge."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from ..errors import InputError
+from ..missing_codes import blank_unlikely_codes
+from ..tables import Table, read_table
+from .details import check_headers, keys
+from .survey_columns import OWN_COLUMNS, SURVEY_COLUMNS
+
+SurveySource: TypeAlias = str | Path | Mapping[str, pd.DataFrame]
+Sheet = dict[str, np.ndarray]  # one bridge's rows of a sheet, in SI
+
+MOST_BRIDGES = 100_000
+_SHAPE = (
+    "width",
+    "length",
+    "attack_angle",
+    "debris_width",
+    "debris_height",
+)  # what the water feels of a pier
+
+
+@dataclass(frozen=True)
+class Survey:
+    name: str
+    bridge: dict[str, Any]
+    sections: Sheet
+    supports: Sheet
+    floods: Sheet
+
+
+@dataclass(frozen=True)
+class Workbook:
+    surveys: list[Survey]
+    faulty: dict[str, str]  # a bridge, and the first bad cell in its rows
+    details: list[pd.DataFrame]
+    system: str
+    sources: list[Path]
+
+
+def _read_sheet(source: SurveySource, sheet: str, units: str | None) -> tuple[Table, str]:
+    if isinstance(source, Mapping):
+        tables = {name.casefold(): table for name, table in source.items()}
+        if sheet.casefold() not in tables:
+            raise InputError(f"A survey needs the tables {', '.join(SURVEY_COLUMNS)}; {sheet} is missing.")
+        return read_table(tables[sheet.casefold()], SURVEY_COLUMNS[sheet], units=units), sheet
+    path = Path(source)
+    if path.is_dir():
+        name = f"{sheet.lower()}.csv"
+        path = next((file for file in path.iterdir() if file.name.lower() == name), path / name)
+        return read_table(path, SURVEY_COLUMNS[sheet], units=units), str(path)
+    if path.is_file() and path.suffix.lower() not in (".xlsx", ".xlsm", ".xls"):
+        raise InputError(
+            f"{path} is not a survey workbook. Start one with: scourcast template --survey -o survey.xlsx"
+        )
+    return read_table(path, SURVEY_COLUMNS[sheet], units=units, sheet=sheet), f"{path}, sheet {sheet}"
+
+
+def _owners(records: pd.DataFrame, bridges: pd.Index, where: str) -> np.ndarray:
+    """The bridge of each row. A row that went astray would take a pier or a flood from its bridge unseen."""
+    owners = bridges.get_indexer(keys(records["bridge_id"]))
+    for row in records[owners < 0].head(1).itertuples():
+        name = (
+            "no bridge_id" if pd.isna(row.bridge_id) else f"the bridge {row.bridge_id!r}, which Bridges lacks"
+        )
+        raise InputError(f"{where}, row {row.source_row}: it has {name}.")
+    return owners
+
+
+def _by_bridge(records: pd.DataFrame, names: list[str], owners: np.ndarray, count: int) -> list[Sheet]:
+    order = np.argsort(owners, kind="stable")
+    table = records.reindex(columns=["source_row", *names]).iloc[order]
+    columns = {name: np.asarray(values) for name, values in table.items()}
+    edges = np.searchsorted(owners[order], np.arange(count + 1)).tolist()
+    return [
+        {name: values[edges[at] : edges[at + 1]] for name, values in columns.items()} for at in range(count)
+    ]
+
+
+def read_survey(source: SurveySource, units: str | None = None) -> Workbook:
+    """`source` is a workbook, a folder with a CSV file for each sheet, or a DataFrame by each sheet's name."""
+    tables = {sheet: _read_sheet(source, sheet, units) for sheet in SURVEY_COLUMNS}
+    listed, where = tables["Bridges"][0].records, tables["Bridges"][1]
+    if len(listed) > MOST_BRIDGES:
+        raise InputError(f"{where}: it has more than the limit of {MOST_BRIDGES:,} bridges. Split it.")
+    bridges, names = pd.Index(keys(listed["bridge_id"])), listed["bridge_id"].tolist()
+    for row in listed["source_row"][bridges.duplicated() | bridges.isna()].head(1):
+        raise InputError(f"{where}, row {row}: each row needs a bridge_id of its own.")
+
+    faulty, details, split = dict[str, str](), [], {}
+    for sheet, (table, where) in tables.items():
+        check_headers(table, where)
+        blank_unlikely_codes(table)
+        records = table.records.assign(bridge_id=table.records["bridge_id"].ffill())
+        owners = _owners(records, bridges, where)
+        faults = table.problems
+        rows = owners[np.searchsorted(records["source_row"], faults["source_row"])]
+        for owner, fault in zip(rows, faults.itertuples(), strict=True):
+            faulty.setdefault(
+                names[owner], f"{where}, row {fault.source_row}, column {fault.column}: {fault.reason}"
+            )
+        own = [column.name for column in OWN_COLUMNS[sheet] if column.name != "bridge_id"]
+        split[sheet] = _by_bridge(
+            records, [*own, *(_SHAPE if sheet in ("Bridges", "Supports") else ())], owners, len(names)
+        )
+        if sheet in ("Bridges", "Supports"):
+            details.append(
+                records.drop(columns=[name for name in own if name in records and name != "pier_id"]).assign(
+                    source=where
+                )
+            )
+    surveys = [
+        Survey(name, {column: values[0] for column, values in bridge.items()}, *others)
+        for name, bridge, *others in zip(names, *split.values(), strict=True)
+        if name not in faulty
+    ]
+    sources = [table.source for table, _ in tables.values() if table.source]
+    return Workbook(surveys, faulty, details, tables["Sections"][0].unit_system, sources)
