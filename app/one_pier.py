@@ -2,12 +2,13 @@
 
 import argparse
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from ..sites.errors import InputError, UsageError
 
 if TYPE_CHECKING:
     import pandas as pd
+    import xarray as xr
 
     from ..sites.columns import Column
     from ..sites.tables import Table
@@ -20,10 +21,10 @@ INPUTS = {
     "d50": "median grain size, such as 1.8mm",
     "length": "pier length",
     "attack_angle": "angle between the flow and the pier, in degrees",
-    "width_normal": "pier width projected on the flow",
     "nose": "round, circular, square or sharp",
-    "pier_type": "single or group",
     "debris": "insignificant, moderate or substantial",
+    "width_normal": "pier width projected on the flow",
+    "pier_type": "single or group",
     "bed": "cohesive or non-cohesive",
     "sigma_g": "gradation of the bed",
     "d84": "grain size with 84%% finer",
@@ -90,3 +91,11 @@ def pier_inventory(typed: Mapping[str, str], units: str | None = None) -> "Table
     inventory = typed_table(typed, INVENTORY_COLUMNS, units)
     _refuse(sort_rows(inventory, "field")[1], inventory)
     return inventory
+
+
+def typed_figures(results: "xr.Dataset", units: str | None = None) -> dict[str, Any]:
+    """The figures of one typed pier. Its `caution` says what is impossible about its inputs, if anything."""
+    from ..engine.results.records import record_figures
+
+    caution = str(results["caution"].values[0]) if "caution" in results else ""
+    return record_figures(results, 0, units) | {"caution": caution}

@@ -8,6 +8,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import httpx
@@ -26,8 +27,8 @@ def _results(piers: int) -> xr.Dataset:
 
 
 @contextmanager
-def _server() -> Iterator[httpx.Client]:
-    line = [sys.executable, "-m", "scourcast.app", "serve", "--port", "0"]
+def _server(runs: Path) -> Iterator[httpx.Client]:
+    line = [sys.executable, "-m", "scourcast.app", "serve", "--port", "0", "--runs", str(runs)]
     with subprocess.Popen(line, stdout=subprocess.PIPE, text=True) as server:
         try:
             address = re.findall(r"http://\S+", server.stdout.readline())[0]
@@ -66,7 +67,7 @@ def tables(bench: Bench) -> Iterator[str]:
     knik()  # compiles
     added = seconds(knik, 4) - seconds(partial(knik, "--no-report"), 4)
     large = seconds(partial(write_report, _results(piers), folder))
-    with _server() as client:
+    with _server(bench.folder / "runs") as client:
         _update(client, 10)  # opens the connection
         updates = [_update(client, width) for width in range(20, 120)]
         uploads = [

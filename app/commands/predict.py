@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from ...sites.errors import UsageError
-from ..one_pier import add_pier_arguments, pier_inventory, typed_inputs
+from ..one_pier import add_pier_arguments, pier_inventory, typed_figures, typed_inputs
 from ..options import add_json_option, add_model_options, add_output_option, add_table_options
 from ..terminal import print_json, print_table, say
 
@@ -27,6 +27,8 @@ def _print_pier(pier: dict[str, Any]) -> None:
         f"Scour {pier['scour']:.2f} {length}, {bound} {pier['scour_upper']:.2f} {length}, "
         f"HEC-18 {pier['equations']['hec18']:.2f} {length} ({pier['method']} method)"
     )
+    if pier["caution"]:
+        say(f"Check the inputs: {pier['caution'].rstrip('.')}.")
     if not pier["in_domain"]:
         say("This pier lies outside the range of the model's training data.")
     say()
@@ -77,8 +79,7 @@ def run(args: argparse.Namespace) -> int:
         raise UsageError("-o goes with a TABLE. For one pier, use --json.")
     inventory = pier_inventory(typed, args.units)
     from ...engine.assessment import assess
-    from ...engine.results.records import record_figures
 
     results = assess(inventory, args.method, model=args.model, confidence=args.confidence)
-    (print_json if args.json else _print_pier)(record_figures(results, 0, args.units))
+    (print_json if args.json else _print_pier)(typed_figures(results, args.units))
     return 0

@@ -7,6 +7,7 @@ import sys
 import warnings
 import webbrowser
 from contextlib import suppress
+from pathlib import Path
 
 from ...sites.errors import InputError, require_extra
 from ..terminal import say
@@ -24,6 +25,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--port", metavar="N", type=_port, default=PORT, help=f"default {PORT}; 0 takes any free port"
     )
+    parser.add_argument(
+        "--runs", metavar="DIR", type=Path, help="where runs are kept (default ~/.scourcast/runs)"
+    )
     parser.add_argument("--no-browser", action="store_true", help="do not open the page in a browser")
 
 
@@ -38,18 +42,22 @@ def run(args: argparse.Namespace) -> int:
 
     from ..web.pier import warm_up
     from ..web.server import create_app
+    from ..web.store import make_private
 
     with listener, suppress(KeyboardInterrupt):
+        folder = (args.runs or Path("~/.scourcast/runs")).expanduser()
+        make_private(folder)
         # Without it, small answers wait 40 ms for the browser's delayed acknowledgement.
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         with warnings.catch_warnings(action="ignore"):
             warm_up()
         config = uvicorn.Config(
-            create_app(), log_level="warning", proxy_headers=False, timeout_graceful_shutdown=3
+            create_app(folder), log_level="warning", proxy_headers=False, timeout_graceful_shutdown=3
         )
         config.load()
         address = f"http://{HOST}:{listener.getsockname()[1]}/"
         say(f"scourcast is at {address} for this computer only. Press Ctrl-C to stop it.")
+        say(f"Runs are kept in {folder} until you delete them.")
         sys.stdout.flush()
         if sys.stdout.isatty() and not args.no_browser:
             webbrowser.open(address)

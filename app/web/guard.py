@@ -1,14 +1,16 @@
 """What the server refuses before it reads a request: other hosts, other sites' pages, and too many bytes."""
 
+import json
 import re
 from collections.abc import Awaitable, Callable
 
 from fastapi import Request, Response
-from fastapi.responses import JSONResponse
 
 MAX_UPLOAD_MB = 100
 MAX_JSON_BYTES = 16_000
-UPLOADS = "/api/inventories"
+UPLOADS, PAGE_UPLOADS = "/api/inventories", "/view/inventories"
+# A stored page states its own policy, with the hashes of the scripts that it was written with.
+OWN_POLICY = {"Content-Security-Policy": "frame-ancestors 'none'; default-src 'unsafe-inline' data:"}
 TOO_LARGE = (
     f"The upload is larger than the limit of {MAX_UPLOAD_MB} MB. For such a file, use `scourcast assess`."
 )
@@ -24,11 +26,12 @@ _HEADERS = {
 }
 
 
-def refusal(status: int, message: str, **more: object) -> JSONResponse:
-    return JSONResponse({"error": message, **more}, status)
+def refusal(status: int, message: str, **more: object) -> Response:
+    """In ASCII, since a message may quote text that UTF-8 cannot hold."""
+    return Response(json.dumps({"error": message, **more}), status, media_type="application/json")
 
 
-def _objection(request: Request) -> JSONResponse | None:
+def _objection(request: Request) -> Response | None:
     headers, host = request.headers, request.headers.get("host", "")
     if not _LOOPBACK.fullmatch(host):
         return refusal(403, "This server answers only to 127.0.0.1 and localhost.")
@@ -43,7 +46,7 @@ def _objection(request: Request) -> JSONResponse | None:
     if "transfer-encoding" in headers:
         return refusal(411, "Send a Content-Length, so that the size limit can be checked.")
     size = int(headers.get("content-length", 0))  # the HTTP server has checked it, and reads no further
-    if request.url.path == UPLOADS:
+    if request.url.path in (UPLOADS, PAGE_UPLOADS):
         return refusal(413, TOO_LARGE) if size > MAX_UPLOAD_MB * 2**20 else None
     if size > MAX_JSON_BYTES:
         return refusal(413, f"The request is larger than the limit of {MAX_JSON_BYTES:,} bytes.")

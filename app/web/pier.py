@@ -11,11 +11,11 @@ from ...engine.models.pier import load_model
 from ...engine.plots.piers import member_spread, pier_scenarios, waterfall
 from ...engine.plots.wording import bound_name, figure
 from ...engine.results.digest import beyond_data, explained
-from ...engine.results.records import record_figures
 from ...sites.inventory import INVENTORY_COLUMNS
-from ...sites.units import SYSTEMS, display_unit
-from ..one_pier import INPUTS, pier_inventory
+from ...sites.units import SYSTEMS, display_unit, split_quantity
+from ..one_pier import INPUTS, pier_inventory, typed_figures
 from ..pages import render
+from .notes import gathering, in_form_words
 
 System = Literal["us", "si"]
 Method = Literal["field", "published"]
@@ -52,14 +52,18 @@ def form_fields() -> list[dict[str, Any]]:
     ]
 
 
+def _typed(pier: Any) -> dict[str, str]:
+    given = {name: str(value) for name in INPUTS if (value := getattr(pier, name)) is not None}
+    return {name: text for name, text in given.items() if text.strip()}
+
+
 def _assessed(pier: Any) -> tuple[xr.Dataset, dict[str, Any]]:
-    typed = {name: str(value) for name in INPUTS if (value := getattr(pier, name)) is not None}
     model = load_model(pier.method)
     results = assess(
-        pier_inventory(typed, pier.units), pier.method, 1, model=model, confidence=pier.confidence
+        pier_inventory(_typed(pier), pier.units), pier.method, 1, model=model, confidence=pier.confidence
     )
     results.attrs["unit_system"] = pier.units or results.attrs["unit_system"]
-    return results, record_figures(results, 0) | {
+    return results, typed_figures(results) | {
         "beyond": beyond_data(results, 0, 0, model),
         "explanation": explained(results, 0, 0, model),
     }
@@ -69,13 +73,27 @@ def pier_figures(pier: Any) -> dict[str, Any]:
     return _assessed(pier)[1]
 
 
+def _as_typed(pier: Any) -> dict[str, str]:
+    """Each input that was given, with every digit."""
+    shown = {}
+    for name, text in _typed(pier).items():
+        if _COLUMNS[name].numeric:
+            value, unit = split_quantity(text, _COLUMNS[name].dimension, pier.units)
+            text = f"{value:.12g} {unit.label}".replace(" °", "°")
+        shown[name] = text
+    return shown
+
+
 def pier_view(pier: Any) -> dict[str, Any]:
-    """The results as HTML, the same in a sentence for screen readers, and a remark for each input beyond the data."""
-    results, found = _assessed(pier)
+    """The results as HTML, the same in a sentence, and a remark for each input beyond the data."""
+    with gathering([]) as notes:
+        results, found = _assessed(pier)
     bound, unit = bound_name(pier.confidence), found["units"]["scour"]
     html = render(
         "one_pier.html",
         pier=found,
+        typed=_as_typed(pier),
+        notes=[in_form_words(note) for note in notes if pier.method == "field" or "flume" not in note],
         bound=bound,
         system=results.attrs["unit_system"],
         spread=member_spread(results, 0, "baseline"),
@@ -88,9 +106,14 @@ def pier_view(pier: Any) -> dict[str, Any]:
     }
     if "width_normal" in remarks and not pier.width_normal:  # it follows from the width that was typed
         remarks.setdefault("width", remarks["width_normal"].replace("Beyond", "Projected, beyond"))
+    scour, upper, hec18 = (
+        f"{figure(value, 2)} {unit}"
+        for value in (found["scour"], found["scour_upper"], found["equations"]["hec18"])
+    )
+    warned = " See the warning." if notes or found["caution"] or not found["in_domain"] else ""
     return {
         "html": html,
-        "spoken": f"Scour {figure(found['scour'], 2)} {unit}, {bound} {figure(found['scour_upper'], 2)} {unit}.",
+        "brief": f"Scour {scour}, {bound} {upper}, HEC-18 {hec18}.{warned}",
         "beyond": remarks,
     }
 

@@ -1,161 +1,121 @@
-"""Uploaded inventories, assessed one at a time in a temporary folder."""
+"""The list of runs, and the one worker that takes them in turn."""
 
-import json
 import logging
-import secrets
 import shutil
-import tempfile
 import threading
-import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, BinaryIO
 
-from ...engine.assessment import assess
-from ...engine.results.ranking import rejected_table
-from ...engine.results.writing import write_results
 from ...sites.errors import InputError
-from ...sites.inventory import read_inventory
-from ..report import write_report
-from ..report.page import answer_html
-from ..summary import summary
+from .jobs import work_on
+from .notes import gathering
+from .store import Incoming, Run, load_run, make_private, new_run, store_inputs, stored_ids
 
-MAX_RUNS = 10
-FAULTS_SHOWN = 100
-_ENDED = ("done", "failed")
-_working = threading.local()
+MAX_WAITING = 10
 
 
 class Busy(Exception):
-    """Every place is taken by a run that has not ended."""
+    """Too many runs have not ended."""
 
 
 @dataclass
-class Run:
-    id: str
-    folder: Path
-    names: dict[str, str]  # each upload's field, and the user's name for it, which is only ever shown
-    state: str = "waiting"  # then reading, assessing, writing, and done or failed
+class Active:
+    """A run that has not ended."""
+
+    run: Run
     progress: tuple[int, int] = (0, 0)
-    notes: list[str] = field(default_factory=list)
-    outcome: dict[str, Any] = field(default_factory=dict)
-    answer: str = ""  # the report's first screen
-    dropped: bool = False
-
-    @property
-    def output(self) -> Path:
-        return self.folder / "results"
-
-    def upload(self, kind: str) -> Path:
-        return self.folder / "uploads" / f"{kind}.upload"
+    stopped: bool = False
+    deleted: bool = False
 
     def advance(self, done: int, total: int) -> None:
-        if self.dropped:
+        if self.stopped:
             raise CancelledError
         self.progress = done, total
 
-    def worded(self, message: object) -> str:
-        """A message that names the user's files, not our copies."""
-        text = str(message)
-        for kind, name in self.names.items():
-            text = text.replace(str(self.upload(kind)), name).replace(self.upload(kind).name, name)
-        return text
-
-    def renamed(self, files: dict[str, Any]) -> dict[str, Any]:
-        return {key: self.worded(name) if isinstance(name, str) else name for key, name in files.items()}
-
-
-def _assess(run: Run, units: str | None = None, sheet: str | None = None, **settings: Any) -> dict[str, Any]:
-    files: dict[str, Any] = {kind: run.upload(kind) for kind in run.names}
-    run.advance(0, 0)
-    run.state = "reading"
-    inventory = read_inventory(files.pop("inventory"), units, sheet)
-    run.state = "assessing"
-    results = assess(inventory, progress=run.advance, flood_units=units, **settings, **files)
-    results.attrs["source"] = run.names["inventory"]
-    if sources := results.attrs.get("decision_sources"):
-        results.attrs["decision_sources"] = json.dumps(json.loads(sources, object_hook=run.renamed))
-    run.state = "writing"
-    run.output.mkdir()
-    write_results(results, run.output)
-    write_report(results, run.output)
-    figures = summary(results, run.output, run.output)
-    del figures["folder"], figures["first_rejected"]
-    files_at = f"/api/inventories/{run.id}/files"
-    run.answer = answer_html(results, f"{files_at}/report.html")
-    return {
-        "files": {name: f"{files_at}/{name}" for name in figures.pop("files")},
-        "summary": figures,
-        "rejected": rejected_table(results.isel(rejected=slice(FAULTS_SHOWN))).to_dict("records"),
-    }
-
 
 class Runs:
-    """The latest runs. Uploads go when their run ends, and results when it is dropped."""
+    """The folder is the list. Only a run that has not ended is held in memory."""
 
     def __init__(self, folder: Path, worker: ThreadPoolExecutor) -> None:
         self.folder, self.worker = folder, worker
-        self.kept: dict[str, Run] = {}
+        self.active: dict[str, Active] = {}
         self.lock = threading.RLock()
 
-    def start(self, uploads: Mapping[str, tuple[str, BinaryIO]], **settings: Any) -> Run:
-        token = secrets.token_hex(16)
-        run = Run(token, self.folder / token, {kind: name for kind, (name, _) in uploads.items()})
+    def find(self, run_id: str) -> Run | None:
         with self.lock:
-            if len(self.kept) >= MAX_RUNS:
-                if not (ended := [old for old in self.kept.values() if old.state in _ENDED]):
-                    raise Busy
-                self.drop(ended[0])
-            for kind, (_, source) in uploads.items():
-                run.upload(kind).parent.mkdir(parents=True, exist_ok=True)
-                with run.upload(kind).open("wb") as copy:
-                    shutil.copyfileobj(source, copy)
-            self.kept[run.id] = run
-        self.worker.submit(self._work, run, settings)
-        return run
+            if active := self.active.get(run_id):
+                return None if active.deleted else active.run.model_copy()
+            return load_run(self.folder, run_id)
 
-    def drop(self, run: Run) -> None:
+    def newest_first(self) -> list[Run]:
+        found = filter(None, map(self.find, stored_ids(self.folder)))
+        return sorted(found, key=lambda run: run.created, reverse=True)
+
+    def progress(self, run: Run) -> tuple[int, int]:
+        active = self.active.get(run.id)
+        return active.progress if active else (run.summary.get("records", 0),) * 2
+
+    def start(self, files: Sequence[Incoming], options: Mapping[str, str], columns: Mapping[str, str]) -> Run:
+        run = new_run(self.folder)
+        run.options, run.columns = dict(options), dict(columns)
         with self.lock:
-            self.kept.pop(run.id, None)
-            run.dropped = True
-            if run.state in _ENDED:  # else its worker stops, and tidies up
+            if len(self.active) >= MAX_WAITING:
+                raise Busy
+            try:
+                store_inputs(run, files)
+                run.save()
+            except BaseException:
                 shutil.rmtree(run.folder, ignore_errors=True)
+                raise
+            self.active[run.id] = Active(run)
+            started = run.model_copy()
+            self.worker.submit(self._work, self.active[run.id])
+        return started
 
-    def _work(self, run: Run, settings: dict[str, Any]) -> None:
-        _working.run = run
-        try:
-            outcome = _assess(run, **settings)
-        except (InputError, OSError, CancelledError) as error:
-            outcome = {"error": run.worded(error)}
-        except Exception:
-            logging.getLogger(__name__).exception("An assessment failed")
-            outcome = {"error": "scourcast failed on this file. Its terminal shows the details."}
+    def delete(self, run: Run) -> None:
         with self.lock:
-            failed = "error" in outcome
-            shutil.rmtree(run.folder if failed or run.dropped else run.folder / "uploads", ignore_errors=True)
-            run.outcome, run.state = outcome, "failed" if failed else "done"
+            if active := self.active.get(run.id):  # its worker stops, and tidies up
+                active.stopped = active.deleted = True
+            elif run.folder.exists():
+                shutil.rmtree(run.folder)
 
-
-def _note(message: Warning | str, category: type[Warning], *_: object) -> None:
-    """Warnings are global, so one hook passes each to the run on whose thread it arose."""
-    if (run := getattr(_working, "run", None)) and category is UserWarning:
-        run.notes.append(run.worded(message))
+    def _work(self, active: Active) -> None:
+        run, error = active.run, ""
+        notes: list[str] = []
+        try:
+            with gathering(notes):
+                work_on(run, active.advance)
+        except CancelledError:
+            error = "scourcast stopped before this run had ended. Assess it again."
+        except (InputError, OSError) as fault:
+            error = run.worded(fault)
+        except Exception:
+            logging.getLogger(__name__).exception("A run failed")
+            error = "scourcast failed on these files. Its terminal window shows the details."
+        with self.lock:
+            del self.active[run.id]
+            if error or active.deleted:
+                shutil.rmtree(run.folder if active.deleted else run.output, ignore_errors=True)
+                run.files = []
+            run.notes, run.error, run.state = (
+                list(map(run.worded, notes)),
+                error,
+                "failed" if error else "done",
+            )
+            if not active.deleted:
+                run.save()
 
 
 @contextmanager
-def open_runs() -> Iterator[Runs]:
-    with (
-        warnings.catch_warnings(action="always", category=UserWarning),
-        tempfile.TemporaryDirectory(prefix="scourcast-") as folder,
-        ThreadPoolExecutor(1) as worker,
-    ):
-        warnings.showwarning = _note  # type: ignore[assignment]
-        runs = Runs(Path(folder), worker)
+def open_runs(folder: Path) -> Iterator[Runs]:
+    make_private(folder)
+    with ThreadPoolExecutor(1) as worker:
+        runs = Runs(folder, worker)
         try:
             yield runs
         finally:
-            for run in list(runs.kept.values()):
-                runs.drop(run)
+            for active in list(runs.active.values()):
+                active.stopped = True

@@ -21,7 +21,7 @@ TABLE = b"bridge_id,pier_id,width_ft,velocity_fps,depth_ft\nA,1,4,6,9\n"
 def client(tmp_path, monkeypatch):
     (tmp_path / "temp").mkdir()
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path / "temp"))
-    with TestClient(create_app(), "http://127.0.0.1:8642") as client:
+    with TestClient(create_app(tmp_path / "runs"), "http://127.0.0.1:8642") as client:
         yield client
     assert list((tmp_path / "temp").iterdir()) == []
 
@@ -41,7 +41,7 @@ def finish(client, started):
 
 
 def stored(tmp_path):
-    return sorted(path.name for path in (tmp_path / "temp").rglob("*") if path.is_file())
+    return sorted(path.name for path in (tmp_path / "runs").rglob("[!.]*") if path.is_file())
 
 
 @pytest.mark.parametrize("method", ["field", "published"])
@@ -96,12 +96,12 @@ def test_an_inventory_with_floods_and_a_budget_gives_the_command_lines_plan(clie
     )
     quantiles = {"quantiles": ("q.csv", (EXAMPLES / "quantiles.csv").read_bytes())}
     run = finish(
-        client, send(client, (EXAMPLES / "bridges.csv").read_bytes(), files=quantiles, budget="400000")
+        client, send(client, (EXAMPLES / "bridges.csv").read_bytes(), files=quantiles, budget="400k")
     )
     assert "<td>q.csv</td>" in client.get(run["files"]["report.html"]).text
     assert run["records_done"] == run["records"] == run["summary"]["records"]
     assert client.get(run["files"]["plan.csv"]).content == Path("out/plan.csv").read_bytes()
-    assert stored(tmp_path) == sorted(run["files"])  # the uploads are gone
+    assert stored(tmp_path) == sorted([*run["files"], "piers.csv", "q.csv", "run.json"])
     assert client.delete(run["url"]).status_code == 204
     assert (client.get(run["files"]["plan.csv"]).status_code, stored(tmp_path)) == (404, [])
 
@@ -114,17 +114,17 @@ def test_an_excel_template_is_read_back(client):
 def test_a_files_name_is_only_shown(client, tmp_path):
     run = finish(client, send(client, name="../../escaped.csv"))
     assert run["summary"]["source"] == "escaped.csv"
-    assert list(tmp_path.rglob("escaped.csv")) == []
+    assert [path.parents[3].name for path in tmp_path.rglob("escaped.csv")] == ["runs"]
     assert client.get(f"{run['url']}/files/..%5Cuploads").status_code == 404
 
 
 @pytest.mark.parametrize("content", [b"", b"\x00\x01\x02" * 99, b"PK\x03\x04 cut short", b"a,b\n1,2\n"])
-def test_an_unreadable_upload_fails_under_its_own_name_and_leaves_nothing(client, tmp_path, content):
+def test_an_unreadable_upload_fails_under_its_own_name(client, tmp_path, content):
     run = finish(client, send(client, content, "mine.csv"))
     assert (
         run["state"] == "failed" and run["error"].startswith("mine.csv") and str(tmp_path) not in run["error"]
     )
-    assert stored(tmp_path) == []
+    assert stored(tmp_path) == ["mine.csv", "run.json"]
 
 
 def test_a_runs_warnings_become_its_notes(client):
@@ -163,16 +163,19 @@ def test_sizes_past_the_limits_are_refused(client, monkeypatch):
     assert client.post("/api/inventories", content=iter([TABLE])).status_code == 411
 
 
-def test_only_the_latest_runs_are_kept_and_a_full_queue_says_so(client, monkeypatch):
+def test_a_full_queue_says_so_and_a_waiting_run_can_be_deleted(client, monkeypatch, tmp_path):
     release = threading.Event()
-    monkeypatch.setattr(runs, "MAX_RUNS", 2)
-    monkeypatch.setattr(runs, "_assess", lambda run, **_: release.wait() and {})
+    monkeypatch.setattr(runs, "MAX_WAITING", 2)
+    monkeypatch.setattr(runs, "work_on", lambda *_: release.wait())
     first, second, third = (send(client) for _ in range(3))
-    release.set()
     assert third.status_code == 429
-    finish(client, second)
-    finish(client, send(client))
-    assert [client.get(run.json()["url"]).status_code for run in (first, second)] == [404, 200]
+    client.delete(second.json()["url"])
+    assert client.get(second.json()["url"]).status_code == 404
+    release.set()
+    finish(client, first)
+    last = finish(client, send(client))
+    assert [run["id"] for run in client.get("/api/inventories").json()] == [last["id"], first.json()["id"]]
+    assert len(list((tmp_path / "runs").iterdir())) == 2
 
 
 def test_a_port_in_use_is_named(scourcast):

@@ -1,80 +1,169 @@
-
-const uploadForm = byId("upload-form");
-const picker = uploadForm.elements.inventory;
+// uses: app.js columns.js
+// The form always starts as the run on the page was made. The address holds that run, and what has been changed since.
+const runForm = byId("run-form");
+const picker = runForm.elements.inventory;
+const VIEW = "/view/inventories";
 const STATES = {
-  sending: "Sending the file",
-  waiting: "Waiting for an earlier file",
-  reading: "Reading the table",
+  sending: "Sending the files",
+  waiting: "Waiting for an earlier run",
+  reading: "Reading the files",
   assessing: "Assessing",
   writing: "Writing the report and the tables",
 };
-let latest = 0; // a newer upload takes over the page
-let inventory;
+const blankSetup = byId("run-setup").innerHTML; // all HTML here is escaped by the server's templates
+let shown = { id: "", edits: new URLSearchParams() };
+let turn = Promise.resolve(); // each change of run waits for the last, so that none is built on a form half loaded
+const inTurn = (step) => (turn = turn.then(step).catch((error) => showProgress({ error: error.message })));
+const pause = (ms) => new Promise((wake) => setTimeout(wake, ms));
+const controls = () => [...runForm.elements].filter((control) => "was" in control.dataset);
 
-function showRun(run) {
-  const bar = byId("upload-progress").querySelector("progress");
-  const counted = run.state === "assessing" && run.records > 0;
-  byId("upload-progress").hidden = !(run.state in STATES);
-  const records = counted ? `: ${run.records_done.toLocaleString("en")} of ${run.records.toLocaleString("en")} records` : "";
-  byId("upload-state").textContent = (STATES[run.state] ?? "") + records;
-  if (counted) Object.assign(bar, { max: run.records, value: run.records_done });
+async function ask(address, request, unsent = NO_SERVER) {
+  const answer = await fetch(address, request).catch(() => Promise.reject(new Error(unsent)));
+  const body = answer.status === 204 ? {} : await answer.json().catch(() => ({ error: NO_SERVER }));
+  if (!answer.ok) throw new Error(body.error);
+  return body;
+}
+
+function showProgress({ state, done, total, error }) {
+  const bar = byId("run-progress").querySelector("progress");
+  const counted = state === "assessing" && total > 0;
+  byId("run-progress").hidden = !(state in STATES);
+  byId("run-state").textContent = (STATES[state] ?? "") + (counted ? `: ${done.toLocaleString("en")} of ${total.toLocaleString("en")} records` : "");
+  if (counted) Object.assign(bar, { max: total, value: done });
   else bar.removeAttribute("value");
-  const needsOption = /--(units|sheet)/.test(run.error);
-  const renaming = /--column/.test(run.error) ? "\nOn this page, rename the header in your file instead." : "";
-  say(byId("upload-error"), run.error && run.error + (needsOption ? "\nOn this page, that choice is under Options." : renaming));
-  if (needsOption) byId("upload-options").open = true;
-  byId("upload-result").innerHTML = run.html ?? ""; // escaped by the server's template
-  if (run.html) byId("upload-result").focus();
+  say(byId("run-error"), error);
+  if (error?.includes("More options")) byId("more-options").open = true;
+  if (error) byId("run-error").scrollIntoView({ block: "nearest" });
 }
 
-async function follow(firstAnswer) {
-  const mine = ++latest;
-  try {
-    let run = await (await firstAnswer).json();
-    if (run.id) sessionStorage.run = run.id;
-    while (mine === latest && run.id && !run.html && !run.error) {
-      showRun(run);
-      await new Promise((wake) => setTimeout(wake, 200));
-      run = await (await fetch(`/view/inventories/${run.id}`)).json();
+function noteEdits(how) {
+  for (const { name, value, dataset } of controls()) {
+    if (value === dataset.was) shown.edits.delete(name);
+    else shown.edits.set(name, value);
+  }
+  const stale = shown.edits.size > 0 && byId("run-result").childElementCount > 0;
+  byId("run-stale").hidden = !stale;
+  byId("run-result").classList.toggle("faded", stale);
+  remember("many-piers", new URLSearchParams([...(shown.id ? [["run", shown.id]] : []), ...shown.edits]), how);
+}
+
+function restoreEdits(part) {
+  for (const control of part.querySelectorAll("[name]")) {
+    control.dataset.was ??= control.value;
+    if (!shown.edits.has(control.name)) continue;
+    setValue(control, shown.edits.get(control.name));
+    if (control.dataset.header) listUnits(control);
+    control.closest("details")?.toggleAttribute("open", true);
+  }
+}
+
+let listing = 0;
+async function showList() {
+  const mine = ++listing;
+  const { html, busy } = await ask(VIEW).catch(() => ({}));
+  if (mine !== listing || !html) return;
+  if (html !== showList.html) byId("run-list").innerHTML = showList.html = html;
+  for (const item of byId("run-list").querySelectorAll("[data-run]")) item.ariaCurrent = item.dataset.run === shown.id ? "true" : null;
+  if (busy) setTimeout(() => mine === listing && showList(), 1000);
+}
+
+async function follow(run, focus) {
+  while (run === shown) {
+    const view = await ask(`${VIEW}/${run.id}`).catch((error) => ({ error: error.message }));
+    if (run !== shown) return;
+    if (view.state in STATES || view.error === NO_SERVER) {
+      showProgress(view);
+      await pause(view.error ? 2000 : 200);
+      continue;
     }
-    if (!run.id) delete sessionStorage.run;
-    if (mine === latest) showRun(run);
-  } catch {
-    // A browser refuses to send a file that was saved again after it was chosen.
-    if (mine === latest) showRun({ error: `The file was not sent. If it has changed, choose it again. If not, ${NO_SERVER}` });
+    byId("run-columns").innerHTML = view.columns ?? "";
+    byId("run-result").innerHTML = view.html ?? "";
+    listColumns(byId("run-columns"), JSON.parse(runForm.dataset.columns));
+    restoreEdits(byId("run-columns"));
+    noteEdits();
+    showProgress(view);
+    if (focus && view.html && !document.activeElement.matches("#run-setup *")) {
+      byId("run").focus({ preventScroll: true });
+      byId("run").scrollIntoView();
+    }
+    return showList();
   }
 }
 
-function upload(file) {
-  if (!file) return showRun({ error: "Choose an inventory first." });
-  inventory = file;
-  byId("chosen").textContent = file.name;
+async function openRun(id, edits, how) {
+  const { setup, error } = id ? await ask(`${VIEW}/${encodeURIComponent(id)}/setup`).catch(({ message }) => ({ error: message })) : {};
+  shown = { id: setup ? id : "", edits };
+  byId("run-setup").innerHTML = setup ?? blankSetup;
+  byId("run-columns").innerHTML = byId("run-result").innerHTML = "";
+  say(byId("run-others"), "");
+  restoreEdits(byId("run-setup"));
+  for (const name of [...edits.keys()]) if (!setup && !runForm.elements[name]) edits.delete(name);
+  noteEdits(how);
+  showProgress({ error });
+  showList();
+  if (setup) follow(shown, Boolean(how));
+}
+
+async function send(files = []) {
+  if (files.reduce((sum, file) => sum + file.size, 0) > picker.dataset.limitMb * 2 ** 20) throw new Error(picker.dataset.tooLarge);
+  const changes = { base: shown.id, options: {}, roles: {}, columns: matchedColumns(byId("run-columns")) };
+  for (const { name, value, dataset } of byId("run-setup").querySelectorAll("[name]")) {
+    if (dataset.role) changes.roles[dataset.role] = value;
+    else changes.options[name] = value;
+  }
   const body = new FormData();
-  for (const [name, value] of new FormData(uploadForm)) if (value.name ?? value) body.set(name, value);
-  body.set("inventory", file);
-  picker.value = ""; // so that the same file, mended, can be chosen again
-  const bytes = [...body.values()].reduce((sum, value) => sum + (value.size ?? 0), 0);
-  if (bytes > picker.dataset.limitMb * 2 ** 20) {
-    latest++;
-    return showRun({ error: picker.dataset.tooLarge });
-  }
-  showRun({ state: "sending" });
-  follow(fetch("/api/inventories", { method: "POST", body }));
+  body.set("changes", JSON.stringify(changes));
+  for (const file of files) body.append("files", file);
+  showProgress({ state: "sending" });
+  const unsent = files.length ? `The files were not sent. A folder must be zipped first. Otherwise, ${NO_SERVER}` : NO_SERVER;
+  const { ids, replaced } = await ask(VIEW, { method: "POST", body }, unsent);
+  remember("many-piers", shown.id && `run=${shown.id}`); // so Back finds that run as it was made
+  await openRun(ids[0], new URLSearchParams(), replaced ? "replaceState" : "pushState");
+  if (ids[1]) say(byId("run-others"), `Each of the ${ids.length} inventories has a run of its own. This is the first: the rest are under Your runs.`);
 }
 
-picker.addEventListener("change", () => picker.files.length && upload(picker.files[0]));
-uploadForm.addEventListener("submit", (event) => {
+tabs["many-piers"] = (state) => {
+  const id = state.get("run") ?? "";
+  state.delete("run");
+  inTurn(() => openRun(id, state));
+};
+runForm.closest("section").addEventListener("input", ({ target }) => target !== picker && noteEdits());
+picker.addEventListener("change", () => {
+  const files = [...picker.files];
+  picker.value = ""; // so that the same file, mended, can be chosen again
+  if (files.length) inTurn(() => send(files));
+});
+runForm.addEventListener("submit", (event) => {
   event.preventDefault();
-  upload(inventory);
+  if (byId("run-state").textContent !== STATES.sending) inTurn(send);
 });
 for (const kind of ["dragover", "dragleave", "drop"]) {
   addEventListener(kind, (event) => {
-    if (!event.dataTransfer.types.includes("Files") || event.target.type === "file") return;
+    if (!event.dataTransfer.types.includes("Files")) return;
     event.preventDefault();
     byId("drop").classList.toggle("over", kind === "dragover");
     if (kind !== "drop") return;
-    location.hash = "#many-piers";
-    upload(event.dataTransfer.files[0]);
+    const files = [...event.dataTransfer.files];
+    if (shownTab !== "many-piers") followAddress(history.pushState(null, "", "#many-piers"));
+    inTurn(() => send(files));
   });
 }
-if (sessionStorage.run) follow(fetch(`/view/inventories/${sessionStorage.run}`));
+
+// Deleting takes two clicks, since it cannot be undone.
+byId("run-list").addEventListener("click", ({ target }) => {
+  const id = target.dataset.delete;
+  if (!id) return;
+  if (!target.classList.contains("armed")) {
+    target.classList.add("armed");
+    target.textContent = "Delete for good";
+    return target.addEventListener("blur", () => Object.assign(target, { className: "button", textContent: "Delete" }), { once: true });
+  }
+  inTurn(async () => {
+    await ask(`/api/inventories/${id}`, { method: "DELETE" });
+    await (id === shown.id ? openRun("", new URLSearchParams()) : showList());
+  });
+});
+byId("run-result").addEventListener("click", ({ target }) => {
+  const part = byId(target.dataset.open);
+  if (part) Object.assign(part, { open: true }).scrollIntoView();
+});

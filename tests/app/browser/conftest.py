@@ -4,6 +4,7 @@ import shutil
 import subprocess
 import sys
 
+import httpx
 import pytest
 
 BROWSERS = {
@@ -13,16 +14,40 @@ BROWSERS = {
 PATIENCE = 60_000  # ms: the first run on a machine compiles the kernels
 
 
+class Server:
+    """`scourcast serve`, with a home folder of its own."""
+
+    def __init__(self, home):
+        self.home, self.port = home, 0
+
+    def start(self):
+        line = [sys.executable, "-m", "scourcast.app", "serve", "--port", str(self.port)]
+        environment = os.environ | dict.fromkeys(("HOME", "USERPROFILE"), str(self.home))
+        self.process = subprocess.Popen(line, stdout=subprocess.PIPE, text=True, env=environment)
+        self.address, self.port = re.search(
+            r"(http://127\.0\.0\.1:(\d+)/)", self.process.stdout.readline()
+        ).groups()
+
+    def stop(self):
+        with self.process:
+            self.process.terminate()
+
+
 @pytest.fixture(scope="package")
-def address(tmp_path_factory):
-    scratch = tmp_path_factory.mktemp("server")
-    line = [sys.executable, "-m", "scourcast.app", "serve", "--port", "0"]
-    environment = os.environ | {"TMPDIR": str(scratch)}
-    with subprocess.Popen(line, stdout=subprocess.PIPE, text=True, env=environment) as server:
-        try:
-            yield re.search(r"http://127\.0\.0\.1:\d+/", server.stdout.readline())[0]
-        finally:
-            server.terminate()
+def server(tmp_path_factory):
+    server = Server(tmp_path_factory.mktemp("home"))
+    server.start()
+    yield server
+    server.stop()
+
+
+@pytest.fixture
+def address(server):
+    """The server's address. Its runs are deleted after each test."""
+    yield server.address
+    with httpx.Client(base_url=server.address, trust_env=False) as client:
+        for run in client.get("/api/inventories").json():
+            client.delete(run["url"])
 
 
 @pytest.fixture(scope="package")
@@ -58,5 +83,6 @@ def page(browser):
         context.on("console", logged)
         context.on("weberror", lambda error: faults.append(error.error))
         context.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
+        context.set_default_timeout(PATIENCE)
         yield context.new_page()
     assert faults == []

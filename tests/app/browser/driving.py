@@ -33,3 +33,23 @@ def printed(page):
         ["pdftotext", "-layout", "-", "-"], input=page.pdf(), capture_output=True, check=True
     )
     return [" ".join(sheet.split()) for sheet in text.stdout.decode().split("\f")[:-1]]
+
+
+def drop(page, files):
+    """Drop files, given as their names and contents, on the page."""
+    contents = [
+        [name, list(body.encode() if isinstance(body, str) else body)] for name, body in files.items()
+    ]
+    page.evaluate(
+        """files => {
+          const dataTransfer = new DataTransfer();
+          for (const [name, bytes] of files) dataTransfer.items.add(new File([new Uint8Array(bytes)], name));
+          document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
+        }""",
+        contents,
+    )
+
+
+def made_with(page, words):
+    """Wait for the results of a run with just these files and options."""
+    expect(page.locator("#made-with")).to_contain_text(f"from {words}.")

@@ -1,0 +1,78 @@
+"""The engine's warnings and errors, gathered for the request or run that caused them, and worded for a page."""
+
+import re
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+from ...engine.plots.wording import label
+from ..one_pier import INPUTS
+
+_notes: ContextVar[list[str]] = ContextVar("notes")
+
+# What to do on the inventory page, in place of a clause that names a command's option.
+_ADVICE = {
+    "column": "match it under Columns",
+    "units": "choose the units under More options",
+    "sheet": "name the sheet under More options",
+}
+_VALUE = r"""(?: (?:'[^']*'|"[^"]*")+| [^\s.]+(?:\.\S+)*?(?=\.(?:\s|$)| ))?"""
+_OPTION_CLAUSE = re.compile(
+    rf"(?P<joint>^|\. |, or |, )(?:(?!\. )[^,])*?(?<![\w'-])--(?P<option>{'|'.join(_ADVICE)})\b"
+    rf"{_VALUE}.*?(?=\.(?:\s|$)|$)"
+)
+_REWORDED = {
+    r"but --column says": "but you chose",
+    r"Write =\w+": "Choose that unit",
+    r"Choose one, as in --": "--",
+}
+_INPUT = re.compile(rf"(?<![\w'])({'|'.join(name for name in INPUTS if not name.isalpha())})(?![\w'])")
+
+
+def _note(message: Warning | str, category: type[Warning], *_: object) -> None:
+    if issubclass(category, UserWarning) and str(message) not in (notes := _notes.get([])):
+        notes.append(str(message))
+
+
+@contextmanager
+def routing_warnings() -> Iterator[None]:
+    """Warnings are global, so one hook serves every `gathering`."""
+    with warnings.catch_warnings(action="always", category=UserWarning):
+        warnings.showwarning = _note  # type: ignore[assignment]
+        yield
+
+
+@contextmanager
+def gathering(notes: list[str]) -> Iterator[list[str]]:
+    token = _notes.set(notes)
+    try:
+        yield notes
+    finally:
+        _notes.reset(token)
+
+
+def in_form_words(message: str) -> str:
+    """A message about one pier, with each input called what the form calls it.
+
+    >>> in_form_words("sigma_g: below 1."), in_form_words("width, depth: missing.")
+    ('Gradation \N{GREEK SMALL LETTER SIGMA}g: below 1.', 'Width, depth: missing.')
+    """
+    text = _INPUT.sub(lambda name: label(name[0]), message)
+    return text[:1].upper() + text[1:]
+
+
+def with_page_advice(message: str) -> str:
+    """A message about a table, with the page's remedies in place of the command line's.
+
+    >>> with_page_advice("It has two sheets. Choose one, as in --sheet Piers.")
+    'It has two sheets. Name the sheet under More options.'
+    """
+
+    def advice(clause: re.Match[str]) -> str:
+        joint, words = clause["joint"], _ADVICE[clause["option"]]
+        return joint + (words if joint.startswith(",") else words[0].upper() + words[1:])
+
+    for pattern, words in _REWORDED.items():
+        message = re.sub(pattern, words, message)
+    return _OPTION_CLAUSE.sub(advice, message) if "--" in message else message

@@ -1,0 +1,77 @@
+"""What a dropped file is for. Its contents say so, and the user can say otherwise."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from ...sites.columns import Column
+from ...sites.errors import InputError
+from ...sites.inventory import INVENTORY_COLUMNS
+from ...sites.nbi import looks_like_nbi
+from ...sites.peaks import PEAK_COLUMNS
+from ...sites.preview import preview
+from ...sites.toml_files import toml_file
+
+
+class Role(NamedTuple):
+    words: str
+    fits: Callable[[Path], bool]
+    piers: bool = False  # it gives the run its piers, so a run takes one such file
+    several: bool = False
+
+
+def _fits(test: Callable[[Path], bool], path: Path) -> bool:
+    try:
+        return test(path)
+    except (InputError, UnicodeError):
+        return False
+
+
+def _has(columns: Sequence[Column], *names: str) -> Callable[[Path], bool]:
+    """A table with these columns, or else with all the required ones."""
+
+    def fits(path: Path) -> bool:
+        found = preview(path, columns)
+        return set(names) <= set(found.read_as.values()) if names else not found.missing
+
+    return fits
+
+
+def _toml(scenarios: bool) -> Callable[[Path], bool]:
+    def fits(path: Path) -> bool:
+        with toml_file(path) as document:
+            return bool(document) and ("scenario" in document) == scenarios
+
+    return fits
+
+
+def _nbi(path: Path) -> bool:
+    """An inventory of piers may quote a bridge's number and its item 113 too."""
+    return looks_like_nbi(path) and not _fits(_has(INVENTORY_COLUMNS), path)
+
+
+def _any_pier_column(path: Path) -> bool:
+    found = set(preview(path, INVENTORY_COLUMNS).read_as.values())
+    return not found.isdisjoint(("width", "width_normal", "velocity", "foundation_depth"))
+
+
+# A file takes the first role that fits it.
+ROLES = {
+    "nbi": Role("National Bridge Inventory", _nbi),
+    "inventory": Role("Inventory of piers", _any_pier_column, piers=True),
+    "quantiles": Role("Flood quantiles", _has(INVENTORY_COLUMNS, "return_period", "discharge")),
+    "peaks": Role("Annual peaks", _has(PEAK_COLUMNS)),
+    "scenarios": Role("Your scenarios", _toml(scenarios=True)),
+    "assumptions": Role("Your costs and assumptions", _toml(scenarios=False)),
+}
+PIER_ROLES = tuple(name for name, role in ROLES.items() if role.piers)
+
+
+def recognise(path: Path) -> str:
+    """The file's role, or "" if none fits."""
+    return next((name for name, role in ROLES.items() if _fits(role.fits, path)), "")
+
+
+def slot(role: str) -> str:
+    """Files with one slot are rivals. With none, there can be any number."""
+    return "piers" if role in PIER_ROLES else role if role in ROLES and not ROLES[role].several else ""
