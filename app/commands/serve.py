@@ -28,6 +28,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--runs", metavar="DIR", type=Path, help="where runs are kept (default ~/.scourcast/runs)"
     )
+    parser.add_argument(
+        "--share-runs", action="store_true", help="list the runs to every account on this computer"
+    )
     parser.add_argument("--no-browser", action="store_true", help="do not open the page in a browser")
 
 
@@ -52,7 +55,10 @@ def run(args: argparse.Namespace) -> int:
         with warnings.catch_warnings(action="ignore"):
             warm_up()
         config = uvicorn.Config(
-            create_app(folder), log_level="warning", proxy_headers=False, timeout_graceful_shutdown=3
+            create_app(folder, args.share_runs),
+            log_level="warning",
+            proxy_headers=False,
+            timeout_graceful_shutdown=3,
         )
         config.load()
         address = f"http://{HOST}:{listener.getsockname()[1]}/"

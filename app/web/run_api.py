@@ -6,6 +6,7 @@ from fastapi import APIRouter, Depends, Form, Request, UploadFile
 from fastapi.responses import FileResponse, JSONResponse
 from starlette.exceptions import HTTPException
 
+from .accounts import is_own
 from .guard import OWN_POLICY, UPLOADS, refusal
 from .options import Options
 from .runs import Runs
@@ -37,6 +38,20 @@ def find_run(runs: AllRuns, run_id: str) -> Run:
 
 
 FoundRun = Annotated[Run, Depends(find_run)]
+
+
+def _listed(request: Request, runs: AllRuns) -> list[Run]:
+    """A run's random ID opens it, so the list of them is for the account whose folder holds them."""
+    if request.state.shared or is_own(request.scope["client"], request.scope["server"][1]):
+        return runs.newest_first()
+    raise HTTPException(
+        403,
+        "Runs are listed only for the account that started scourcast. "
+        "If you reach it through WSL or a proxy, start it with: scourcast serve --share-runs",
+    )
+
+
+ListedRuns = Annotated[list[Run], Depends(_listed)]
 
 
 def file_addresses(run: Run) -> dict[str, str]:
@@ -84,9 +99,9 @@ def upload_inventory(runs: AllRuns, upload: Annotated[Upload, Form(media_type="m
 
 
 @routes.get("")
-def list_runs(runs: AllRuns) -> JSONResponse:
+def list_runs(runs: ListedRuns) -> JSONResponse:
     """Every run that is kept, newest first."""
-    return JSONResponse([_entry(run) for run in runs.newest_first()])
+    return JSONResponse([_entry(run) for run in runs])
 
 
 @routes.get("/{run_id}")

@@ -24,7 +24,7 @@ from .guard import PAGE_UPLOADS
 from .notes import with_page_advice
 from .options import options_in_words
 from .roles import ROLES
-from .run_api import AllRuns, FoundRun, file_addresses
+from .run_api import AllRuns, FoundRun, ListedRuns, file_addresses
 from .run_form import LEAVE_OUT, Changes, start_runs
 from .store import Run, shown_name
 
@@ -123,9 +123,11 @@ def send_form(
 
 
 @routes.get("")
-def view_list(runs: AllRuns) -> JSONResponse:
-    listed = [(run, options_in_words(run.options)) for run in runs.newest_first()]
-    return JSONResponse({"html": render("run_list.html", runs=listed), "busy": bool(runs.active)})
+def view_list(runs: ListedRuns) -> JSONResponse:
+    listed = [(run, options_in_words(run.options)) for run in runs]
+    return JSONResponse(
+        {"html": render("run_list.html", runs=listed), "busy": not all(run.ended for run in runs)}
+    )
 
 
 @routes.get("/{run_id}/setup")

@@ -99,13 +99,13 @@ def _disk_error(_: Request, error: Any) -> Response:
     return refusal(409, f"{error.filename or 'The disk'}: {error.strerror or error}.")
 
 
-def create_app(folder: Path) -> FastAPI:
-    """`folder` keeps the runs."""
+def create_app(folder: Path, shared: bool = False) -> FastAPI:
+    """`folder` keeps the runs. If they are `shared`, any account on the computer can list them."""
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[dict[str, Any]]:
         with routing_warnings(), open_runs(folder.absolute()) as runs:
-            yield {"runs": runs}
+            yield {"runs": runs, "shared": shared}
 
     app = FastAPI(
         title="scourcast",

@@ -21,7 +21,7 @@ TABLE = b"bridge_id,pier_id,width_ft,velocity_fps,depth_ft\nA,1,4,6,9\n"
 def client(tmp_path, monkeypatch):
     (tmp_path / "temp").mkdir()
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path / "temp"))
-    with TestClient(create_app(tmp_path / "runs"), "http://127.0.0.1:8642") as client:
+    with TestClient(create_app(tmp_path / "runs", shared=True), "http://127.0.0.1:8642") as client:
         yield client
     assert list((tmp_path / "temp").iterdir()) == []
 

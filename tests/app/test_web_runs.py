@@ -2,8 +2,11 @@
 
 import json
 import shutil
+import socket
+import sys
 import time
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from fastapi.testclient import TestClient
@@ -11,6 +14,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from scourcast.app.one_pier import INPUTS
+from scourcast.app.web import accounts
 from scourcast.app.web.notes import in_form_words, with_page_advice
 from scourcast.app.web.roles import recognise
 from scourcast.app.web.server import create_app
@@ -27,7 +31,7 @@ def folder(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def client(folder):
-    with TestClient(create_app(folder), "http://127.0.0.1") as client:
+    with TestClient(create_app(folder, shared=True), "http://127.0.0.1") as client:
         yield client
 
 
@@ -79,6 +83,23 @@ def test_a_run_that_cannot_be_opened_is_listed_with_its_cause_and_can_be_deleted
     assert (run / "run.json").read_text() == record
     assert client.delete("/api/inventories/my notes").status_code == 404
     assert client.delete(f"/api/inventories/{run.name}").status_code == 204 and not run.exists()
+
+
+def test_runs_are_not_listed_to_a_connection_of_another_account(folder):
+    with TestClient(create_app(folder), "http://127.0.0.1:8642", client=("127.0.0.1", 1)) as stranger:
+        assert [stranger.get(f"/{part}/inventories").status_code for part in ("api", "view")] == [403, 403]
+
+
+@pytest.mark.parametrize("platform", sorted({sys.platform, "win32"}))
+def test_a_connection_of_our_own_is_known(monkeypatch, platform):
+    pytest.importorskip("psutil")
+    monkeypatch.setattr(accounts, "sys", SimpleNamespace(platform=platform))
+    with (
+        socket.create_server(("127.0.0.1", 0)) as server,
+        socket.create_connection(server.getsockname()) as ours,
+    ):
+        port = server.getsockname()[1]
+        assert accounts.is_own(ours.getsockname(), port) and not accounts.is_own(("127.0.0.1", 1), port)
 
 
 def test_results_that_were_removed_by_hand_are_named(client, folder):

@@ -60,8 +60,9 @@ function restoreEdits(part) {
 let listing = 0;
 async function showList() {
   const mine = ++listing;
-  const { html, busy } = await ask(VIEW).catch(() => ({}));
-  if (mine !== listing || !html) return;
+  const { html, busy, message } = await ask(VIEW).catch((error) => error);
+  if (mine !== listing) return;
+  if (!html) return (byId("run-list").textContent = showList.html = message);
   if (html !== showList.html) byId("run-list").innerHTML = showList.html = html;
   for (const item of byId("run-list").querySelectorAll("[data-run]")) item.ariaCurrent = item.dataset.run === shown.id ? "true" : null;
   if (busy) setTimeout(() => mine === listing && showList(), 1000);
