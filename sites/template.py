@@ -5,19 +5,23 @@ from collections.abc import Sequence
 import pandas as pd
 
 from .columns import Column
-from .inventory import INVENTORY_COLUMNS, PIER_COLUMNS
+from .example import example_rows
+from .inventory import INVENTORY_COLUMNS
+from .pier_columns import PIER_COLUMNS
 
+_COLUMNS = {column.name: column for column in INVENTORY_COLUMNS}
+_NAMES = ("bridge_id", "pier_id", "kind")
 _FOR_A_MARGIN = ("foundation_depth", "degradation", "contraction_scour", "rock_depth", "discharge")
-USUAL_COLUMNS = (*PIER_COLUMNS, *(column for column in INVENTORY_COLUMNS if column.name in _FOR_A_MARGIN))
-_NAMES = {"bridge_id": "Example (replace this row)", "pier_id": "1", "nose": "round", "pier_type": "single"}
-_FIGURES = {"attack_angle": 0, "return_period": 100, "d50": 1.8}
-_EXAMPLE: dict[str, dict[str, float]] = {
-    "us": {"width": 5, "length": 30, "velocity": 6, "depth": 10},
-    "si": {"width": 1.5, "length": 9, "velocity": 1.8, "depth": 3},
-}
+_FOR_AN_ABUTMENT = (
+    *("abutment_shape", "embankment_length", "floodplain_width"),
+    *("approach_depth", "approach_unit_discharge", "opening_unit_discharge"),
+)
+_USUAL = (*_NAMES, *(column.name for column in PIER_COLUMNS), *_FOR_A_MARGIN, *_FOR_AN_ABUTMENT)
+USUAL_COLUMNS = tuple(_COLUMNS[name] for name in dict.fromkeys(_USUAL))
+ALL_COLUMNS = tuple(dict.fromkeys((*USUAL_COLUMNS, *INVENTORY_COLUMNS)))
 
 
 def template(system: str, columns: Sequence[Column] = USUAL_COLUMNS) -> pd.DataFrame:
-    """The columns of an inventory in "us" or "si" units, and one illustrative row."""
-    row = _NAMES | _FIGURES | _EXAMPLE[system]
-    return pd.DataFrame({column.header(system): [row.get(column.name)] for column in columns})
+    """The columns of an inventory in "us" or "si" units, with a made-up pier to show how."""
+    rows = example_rows(system)
+    return pd.DataFrame({column.header(system): [row.get(column.name) for row in rows] for column in columns})

@@ -11,7 +11,7 @@ _IMPORT = "Make an inventory of it with scourcast import-ras."
 _START = rb"(?i)(\xef\xbb\xbf)?\s*"
 _UNREAD = {
     rb"%PDF-": ("a PDF document", _EXPORT),
-    rb"\x89HDF": ("an HDF5 or netCDF file", f"If HEC-RAS wrote it: {_IMPORT.lower()}"),
+    rb"\x89HDF": ("an HDF5 or netCDF file", "If HEC-RAS wrote it, use scourcast import-ras."),
     rb"CDF[\x01\x02\x05]": ("a netCDF file", _EXPORT),
     rb"(Geom|Flow|Plan|Proj) Title=": ("a HEC-RAS file", _IMPORT),
     rb"ZDSS": ("a HEC-DSS file", _EXPORT),

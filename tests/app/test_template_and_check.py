@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 from scourcast.app.inventory_file import write_inventory
+from scourcast.engine.hydraulics.studies import river_format
 from scourcast.sites.bundled import FIELD_FILE
 
 
@@ -14,13 +15,9 @@ def test_every_column_of_the_template_is_understood(scourcast, name, units):
     assert scourcast("template", "--all", "-o", name, "--units", units).code == 0
     run = scourcast("check", name, "--json")
     found = json.loads(run.out)
-    assert (run.code, run.err) == (0, "")
-    assert (found["unit_system"], found["usable_rows"], found["ignored"], found["absent"]) == (
-        units,
-        1,
-        [],
-        [],
-    )
+    assert run.code == 0 and "made-up figures" in run.err
+    assert (found["unit_system"], found["usable_rows"]) == (units, 1)
+    assert found["ignored"] == found["absent"] == []
 
 
 def test_the_template_never_replaces_a_table(scourcast):
@@ -67,3 +64,9 @@ def test_each_mapping_goes_to_the_file_that_has_its_header(scourcast):
     words += ["--column", "Speed=velocity_fps", "--column", "Gauged=discharge_cfs"]
     assert scourcast(*words).code == 0
     assert "--column names 'Sped'" in scourcast(*words, "--column", "Sped=d50_mm").err
+
+
+def test_the_survey_template_is_known_as_a_survey(scourcast):
+    assert scourcast("template", "--survey", "-o", "survey.csv").code == 2
+    assert "scourcast hydraulics survey.xlsx" in scourcast("template", "--survey", "--units", "si").out
+    assert river_format(Path("survey.xlsx")) == "survey"

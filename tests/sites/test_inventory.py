@@ -5,6 +5,7 @@ import pytest
 
 from scourcast.sites import InputError, read_inventory
 from scourcast.sites.inventory import INVENTORY_COLUMNS
+from scourcast.sites.template import template
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 BASE = {"width_m": 1, "velocity_mps": 2, "depth_m": 3}
@@ -99,3 +100,31 @@ def test_nines_stand_where_they_are_a_likely_value():
     records = read(cells | {"opening_width_ft": 999, "channel_width_ft": [1200, 120]}).records
     kept = records[["discharge", "bed_elevation", "opening_width"]].notna()
     assert kept.to_numpy().tolist() == [[True, True, True], [True, False, False]]
+
+
+@pytest.mark.parametrize("system", ["us", "si"])
+def test_the_templates_example_is_never_read_beside_real_rows(system):
+    rows = template(system)
+    rows = pd.concat([rows, rows[:1].assign(bridge_id="Mill Road")])
+    with pytest.warns(UserWarning, match="template's example: row 1"):
+        assert read_inventory(rows).records["bridge_id"].tolist() == ["Mill Road"]
+    rows.iloc[0, rows.columns.str.startswith("velocity").argmax()] = 4.4
+    assert read_inventory(rows).records["source_row"].tolist() == [1, len(rows)]
+
+
+def test_a_drainage_area_is_offered_in_square_miles():
+    assert {"drainage_area_mi2", "blocked_area_ft2"} <= set(template("us", INVENTORY_COLUMNS))
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        {"Scour POA": "yes"},
+        {"Scour risk": 3},
+        {"Score": 7},
+        {"Pile length (ft)": 40},
+        {"Pier material": "steel"},
+    ],
+)
+def test_an_agencys_own_column_is_not_suspect(cells):
+    assert read(cells).suspect == {}
