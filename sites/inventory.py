@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from functools import partial
 
 from .bridge_columns import BRIDGE_COLUMNS
 from .columns import Column
@@ -54,6 +55,14 @@ def _with_approach_depth(table: Table) -> Table:
     )
 
 
+def _may_be_assessed(table: Table, flows: bool) -> bool:
+    """A table that has only piers needs their columns, even if it has a `kind`."""
+    records = table.records
+    sized = "width" in records or "width_normal" in records
+    complete = sized and (not flows or ("velocity" in records and "depth" in records))
+    return complete or ("kind" in records and bool((records["kind"] == "abutment").any()))
+
+
 def read_inventory(
     source: Source,
     units: str | None = None,
@@ -82,9 +91,14 @@ def read_inventory_batches(
 ) -> Iterator[Inventory]:
     """Read a Parquet inventory of any size, `rows` at a time. Any other source comes whole."""
     columns = INVENTORY_COLUMNS if flows else _WITHOUT_FLOWS
-    for batch in read_batches(
-        source, columns, rows, units=units, sheet=sheet, rename=rename or {}, usual_sheet=USGS_SHEET
-    ):
+    read = partial(
+        read_batches, source, units=units, sheet=sheet, rename=rename or {}, usual_sheet=USGS_SHEET
+    )
+    for batch in read(columns, rows):
+        if rows is None and not _may_be_assessed(batch, flows):
+            next(
+                read([replace(column, unless="") for column in columns], None)
+            )  # says which column is absent
         batch = without_example(batch)
         note_split_bridges(batch.records)
         blank_unlikely_codes(batch)

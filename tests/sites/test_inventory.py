@@ -29,6 +29,8 @@ def test_abutments_and_piers_without_a_study_need_fewer_columns():
     assert len(read({"width_m": 1}, {}, flows=False).records) == 2
     with pytest.raises(InputError, match="no column gives velocity; depth"):
         read({"width_m": 1}, {})
+    with pytest.raises(InputError, match="If 'velocty_mps' is its velocity"):
+        read({"kind": "pier", "width_m": 1, "velocty_mps": 2, "depth_m": 3}, {})
 
 
 @pytest.mark.parametrize(
