@@ -13,7 +13,7 @@ from .traits import figures
 
 FOLDS = 5
 FEWEST_EVALUATED, FEWEST_OF_EACH = 200, 20  # to learn from: in all, and both critical and not
-_FEWEST_IN_A_FIT = 8
+_FEWEST_IN_A_FIT, _FEWEST_TO_SCORE = 8, 5
 _PRIOR_BRIDGES = 50  # the weight of `usual_critical_share`
 _USUAL_RATING = 6.0  # stands in for an unrated bridge
 
@@ -128,7 +128,7 @@ def critical_chances(bridges: pd.DataFrame, assumptions: Assumptions) -> tuple[p
     rated = worst_rating(bridges)
     worst = np.nan_to_num(rated, nan=_USUAL_RATING)
     scarcer = min(critical.sum(), (evaluated & ~critical).sum())
-    rule_auc = round(auc(critical[evaluated], -worst[evaluated]), 3) if scarcer else None
+    rule_auc = round(auc(critical[evaluated], -worst[evaluated]), 3) if scarcer >= _FEWEST_TO_SCORE else None
     score, table = Score("rule", int(evaluated.sum()), int(critical.sum()), rule_auc), None
     if evaluated.sum() < FEWEST_EVALUATED or scarcer < FEWEST_OF_EACH:
         needs = (

@@ -75,10 +75,14 @@ def learn(figures: pd.DataFrame, states: pd.Series, critical: Flags) -> Learner:
     every = figures.assign(state_rate=states.map(rates))
     # Constant columns go, but for one: the members need it if nothing varies.
     every = every.loc[:, (every.nunique() > 1) | (every.columns == "year_built")]
+    # More examples steady each tree, so fewer trees serve, and a national file is scored in seconds.
+    trees = int(np.clip(500_000 / len(rows), 25, 100))
+    rounds = max(trees, 50)
     members = (
         LogisticRegression(C=0.1, max_iter=500),
         HistGradientBoostingClassifier(
-            learning_rate=0.06,
+            learning_rate=6 / rounds,
+            max_iter=rounds,
             max_depth=4,
             l2_regularization=5,
             max_features=0.3,
@@ -86,7 +90,7 @@ def learn(figures: pd.DataFrame, states: pd.Series, critical: Flags) -> Learner:
             random_state=0,
         ),
         ExtraTreesClassifier(
-            100, min_samples_leaf=max(3, len(rows) // 2000), max_features=0.33, random_state=0
+            trees, min_samples_leaf=max(3, len(rows) // 2000), max_features=0.33, random_state=0
         ),
     )
     learner = Learner(rates, every.median(), every.std().replace(0, 1), members, -added)

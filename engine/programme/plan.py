@@ -15,6 +15,7 @@ from ..decisions.knapsack import best_value_steps, choose
 COUNTERMEASURE, MONITORING = WORKS = ("countermeasure", "plan of action and monitoring")
 FOUNDATION_TEST, EVALUATION, RE_EVALUATION = ("foundation test and evaluation", "evaluation", "re-evaluation")
 ACTIONS = (*WORKS, FOUNDATION_TEST, EVALUATION, RE_EVALUATION)
+_CROWD = 1_000  # bridges: with more than this to choose from, fewer go to the optimiser
 _SPAN = 20.0  # m: gives a number of spans where the file has only a length
 
 
@@ -94,10 +95,27 @@ def _arrays(rows: pd.DataFrame) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     return rows["bridge"].to_numpy(np.int64), rows["cost"].to_numpy(float), rows["value"].to_numpy(float)
 
 
+def _best(packages: pd.DataFrame, budget: float) -> pd.DataFrame:
+    """At most one package a bridge, for the most value.
+
+    In a large file, hundreds of bridges are nearly equal in value for money where the budget runs out, and to prove the
+    best of their combinations takes minutes. So the optimiser gets those nearest to that point, and the others go
+    by value for money. That forgoes less than one package's value.
+    """
+    packages = packages[packages["cost"] <= budget]
+    steps, spent, _ = best_value_steps(*_arrays(packages))
+    last, ordered = np.searchsorted(spent.cumsum(), budget, side="right"), packages.iloc[steps]
+    reach = 12 if ordered["bridge"].nunique() > _CROWD else 50  # steps on each side
+    near = ordered["bridge"].iloc[max(last - reach, 0) : last + reach]
+    sure = ordered.iloc[:last].drop_duplicates("bridge", keep="last")
+    sure, unsure = sure[~sure["bridge"].isin(near)], packages[packages["bridge"].isin(near)]
+    return pd.concat([sure, unsure.iloc[choose(*_arrays(unsure), np.floor(budget - sure["cost"].sum()))]])
+
+
 def buy(offered: pd.DataFrame, budget: float, assumptions: Assumptions) -> pd.DataFrame:
     """The rows of `offered` that the budget buys: the urgent, works, then investigations, each best value first."""
     urgent = offered[offered["urgent"]]
-    urgent = urgent.iloc[choose(*_arrays(urgent), np.floor(budget))]
+    urgent = _best(urgent, budget)
     budget -= urgent["cost"].sum()
     left = (1 - urgent["value"] / urgent["loss"]).set_axis(urgent["bridge"])
     offered = offered[~offered["urgent"]]
@@ -105,12 +123,12 @@ def buy(offered: pd.DataFrame, budget: float, assumptions: Assumptions) -> pd.Da
     is_work = offered["action"].isin(WORKS)
     packages, studies = _packages(offered[is_work]), offered[~is_work]
     set_aside = min(assumptions["plan"]["investigation_share"] * budget, studies["cost"].sum())
-    bought = packages.iloc[choose(*_arrays(packages), np.floor(budget - set_aside))]
+    bought = _best(packages, budget - set_aside)
     both = bought[bought["second"] >= 0]
     added = offered.loc[both["second"]]
     added["value"] = both["value"].to_numpy() - offered.loc[both["first"], "value"].to_numpy()
     works = pd.concat([offered.loc[bought["first"]], added])
-    asked = studies.iloc[choose(*_arrays(studies), np.floor(budget - works["cost"].sum()))]
+    asked = _best(studies, budget - works["cost"].sum())
     return pd.concat(
         [rows.iloc[(-rows["value"] / rows["cost"]).argsort(kind="stable")] for rows in (urgent, works, asked)]
     )
