@@ -1,5 +1,6 @@
 """Ranking the bridges of a National Bridge Inventory file by expected annual loss, with no pier data."""
 
+import warnings
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -104,6 +105,10 @@ def _chosen(table: Table, codes: list[int]) -> pd.Series:
         present = ", ".join(f"{code:02.0f}" for code in sorted(records["owner"][wet].dropna().unique()))
         whose = f" of that owner. Its owners are: {present or 'not given'}" if wet.any() else ""
         raise InputError(f"{name} has no bridge over water{whose}.")
+    if codes and (unowned := (wet & records["owner"].isna()).sum()):
+        warnings.warn(
+            f"Bridges whose owner is blank or not understood are left out: {unowned:,}.", stacklevel=3
+        )
     return chosen
 
 

@@ -67,7 +67,7 @@ def _print(top: "pd.DataFrame", figures: dict[str, Any], folder: Path) -> None:
     say("\n".join(figures["statements"]))
     say(f"\nWrote in {folder}: {', '.join(figures['files'].values())}.")
     say(
-        "Next, give each pier's width in a copy of piers_to_fill.csv, for `scourcast assess --estimate-flow --nbi`."
+        "Next, give each pier's width in a copy of piers_to_fill.csv, for `scourcast assess --estimate-flow`."
     )
 
 

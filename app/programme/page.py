@@ -17,7 +17,7 @@ MOST_ROWS = 500  # of each table; the workbook has the rest
 def _listed(table: pd.DataFrame | None) -> dict[str, Any]:
     if table is None:
         return {"rows": [], "count": 0}
-    shown = table.head(MOST_ROWS).astype(object)
+    shown = table.head(MOST_ROWS).assign(order=lambda rows: range(1, len(rows) + 1)).astype(object)
     return {"rows": shown.where(shown.notna(), None).to_dict("records"), "count": len(table)}
 
 

@@ -57,7 +57,7 @@ def chance(figures: Figures) -> str:
 
 def findings(figures: Figures) -> list[str]:
     found, classes = [], figures["classes"]
-    if figures["unevaluated"]:
+    if figures["expected_critical"] >= 1:
         found.append(
             f"Of the {count(figures['unevaluated'], 'bridge')} with no evaluation, about "
             f"{figures['expected_critical']:,.0f} would be found critical, if they are like the evaluated ones."
@@ -84,8 +84,8 @@ def plan(figures: Figures) -> list[str]:
     if bought["critical_left"]:
         cost = bought["cost_to_monitor_those_left"]
         found.append(
-            f"It leaves {count(bought['critical_left'], 'critical bridge')} with nothing. Each needs a plan of action"
-            + (f": with monitoring, {dollars(cost)} more." if cost else ".")
+            f"It leaves {count(bought['critical_left'], 'critical bridge')} with nothing new."
+            + f" Plans of action and monitoring for them would cost {dollars(cost)} more." * bool(cost)
         )
     return found
 
@@ -121,7 +121,7 @@ def cautions(figures: Figures) -> list[str]:
             f"{count(number, noun)} {fate}" for noun, (number, fate) in parts.items() if number
         )
         found.append(
-            f"Unreadable: {said}. A bridge may be missing, or worse than it looks, until they are mended."
+            f"Unreadable: {said}. A bridge may be missing, or worse than it looks, until the file is mended."
         )
     return found
 

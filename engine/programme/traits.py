@@ -64,12 +64,18 @@ def _size(bridges: pd.DataFrame) -> pd.Series:
     return (spans + ", " + length).fillna(spans).fillna(length)
 
 
+def _rated(bridges: pd.DataFrame) -> pd.Series:
+    condition = _condition(bridges)
+    of_culvert = condition == rating(bridges["culvert_rating"])
+    return _spelled("substructure rated {:.0f}", condition).mask(
+        of_culvert, _spelled("culvert rated {:.0f}", condition)
+    )
+
+
 TRAITS = (
     Trait(("year_built",), lambda bridges: _spelled("built in {:.0f}", bridges["year_built"])),
     Trait(("spans", "length", "span_length"), _size),
-    Trait(
-        ("condition",), lambda bridges: _spelled("substructure or culvert rated {:.0f}", _condition(bridges))
-    ),
+    Trait(("condition",), _rated),
     Trait(("channel",), lambda bridges: "channel rated " + bridges["channel_rating"].astype("str")),
     Trait(("waterway",), lambda bridges: bridges["overtopping"].astype("str") + " overtopping"),
     Trait(("latitude", "longitude", "state_rate"), lambda _: "its place"),
