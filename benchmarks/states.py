@@ -36,7 +36,7 @@ def made_up(bridges: int, states: int = 1) -> pd.DataFrame:
     critical, stable = pick(list("2333333333")), pick(list("45555788888888888889"))
     code = np.where(random.random(bridges) < odds / (1 + odds), critical, stable)
     code = np.where(random.random(bridges) < 0.12, pick(list("6UU")), code)
-    closed = random.random(bridges) < 0.01
+    closed = random.random(bridges) < 0.025
     return pd.DataFrame(
         {
             "STATE_CODE_001": (state + 54) % 56 + 1,

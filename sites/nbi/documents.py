@@ -132,7 +132,7 @@ def json_frames(path: Path, columns: Sequence[Column]) -> list[pd.DataFrame]:
         home = next((homes.get(name, "bridge") for name in row if name not in (STATE, NUMBER)), "")
         if home not in ("", "bridge") and any(homes.get(name) == "bridge" for name in row):
             home = "bridge"  # a flat object, with its road's items beside its own
-        if NUMBER not in row and home != "bridge":
+        if row.get(NUMBER) is None and home != "bridge":
             return row if home else None
         home = home or "bridge"
         bridges += home == "bridge"

@@ -24,7 +24,8 @@ def _numbered(header: str, rest: str) -> str:
 
 def _item(name: str, header: str, dimension: str = "text", rest: str = ".*", **options: Any) -> Column:
     OUR_NAMES[header] = name
-    return Column(header, dimension, fallbacks=(name,), fixed={_numbered(header, rest): ""}, **options)
+    options.setdefault("fallbacks", (name,))
+    return Column(header, dimension, fixed={_numbered(header, rest): ""}, **options)
 
 
 def _figure(name: str, header: str, high: float, **options: Any) -> Column:
@@ -45,8 +46,8 @@ def _rating(name: str, header: str) -> Column:
 
 def _coded(name: str, header: str, high: float) -> tuple[Column, Column]:
     """An item that InfoBridge gives as a code, in words, or both."""
-    words = Column(f"{name}_words", fixed={_numbered(header, "(?!.*code).*"): ""})
-    return _figure(name, header, high, rest=".*code.*"), words
+    words = Column(f"{name}_words", fallbacks=(name,), fixed={_numbered(header, "(?!.*code).*"): ""})
+    return _figure(name, header, high, rest=".*code.*", fallbacks=()), words
 
 
 def _position(name: str, header: str, decimal: str) -> tuple[Column, Column]:

@@ -11,7 +11,7 @@ import pandas as pd
 from ..errors import InputError
 from ..tables import Source, Table
 from . import items, snbi
-from .codes import CULVERT, RATINGS, WATERWAY, translated
+from .codes import CULVERT, RATINGS, SCOUR_CRITICAL, WATERWAY, translated
 from .matching import search_key
 from .sources import Part, read_parts
 
@@ -110,7 +110,9 @@ def _joined(parts: Sequence[Part]) -> tuple[pd.DataFrame, list[pd.DataFrame]]:
         records["unreadable"] |= (records["part"] == at) & records["source_row"].isin(
             faults["source_row"][in_code]
         )
-    return records, problems
+    # SNBI has two scour codes, and the one that can be read must not clear the bridge by itself.
+    doubtful = records["unreadable"] & ~records["scour_code"].isin([*SCOUR_CRITICAL, "U"])
+    return records.assign(scour_code=records["scour_code"].mask(doubtful)), problems
 
 
 def _tidy(records: pd.DataFrame) -> pd.DataFrame:

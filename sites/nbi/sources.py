@@ -26,6 +26,7 @@ _ANY_PART = tuple(
     replace(column, required=False) if column.required == "scour" else column for column in NBI_COLUMNS
 )
 _NUMBER_HEADER = re.compile(r"structure[ _]?number|B[._ ]?ID[._ ]?01", re.IGNORECASE)
+_SNBI_HEADER = re.compile(r"B[._ ]?ID[._ ]?01", re.IGNORECASE)
 _SCOUR_HEADER = re.compile(r"critical[ _]?113|\b113 ?- |B[._ ]?(AP[._ ]?03|C[._ ]?11)", re.IGNORECASE)
 _NOT_TABLES = (".pdf", ".doc", ".docx", ".htm", ".html", ".xml", ".md", ".zip", ".dbf")
 _MOST_FILES = 1000
@@ -42,6 +43,10 @@ def _top(path: Path) -> str:
         return (
             file.read(MB // 16).replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xfe\xff").decode("utf-8", "replace")
         )
+
+
+def _is_json(top: str) -> bool:
+    return bool(re.match(r'\s*(\[\s*[\]{]|\{\s*["}])', top))
 
 
 def _members(path: Path) -> list[str]:
@@ -79,7 +84,11 @@ def _holds_bridges(path: Path) -> bool:
     top = _top(path)
     if top.startswith("PK"):
         return bool(_sheets(path, _NUMBER_HEADER))
-    return is_fixed_width(top) or top.startswith("PAR1") or bool(_NUMBER_HEADER.search(top))
+    if top.startswith("PAR1") or is_fixed_width(top):
+        return True
+    # A read-me may speak of structure numbers too, but not in a cell of their own.
+    cells = re.split('[,;|\t"\n]', top)
+    return any(_NUMBER_HEADER.search(cell) and len(cell.split()) <= 4 for cell in cells)
 
 
 def _sheets(path: Path, header: re.Pattern[str]) -> list[str]:
@@ -121,7 +130,7 @@ def _numbered(frame: pd.DataFrame, whole: bool, short: dict[int, int], **options
 
 def _file_parts(path: Path, whole: bool, options: dict[str, Any]) -> list[Part]:
     top = _top(path)
-    if top.lstrip()[:1] in ("[", "{") and re.match(r'\s*(\[\s*[\]{]|\{\s*["}])', top):
+    if _is_json(top):
         frames = json_frames(path, NBI_COLUMNS)
         return [Part("", _numbered(frames.pop(0), False, {})) for _ in range(len(frames))]
     if is_fixed_width(top):
@@ -131,7 +140,7 @@ def _file_parts(path: Path, whole: bool, options: dict[str, Any]) -> list[Part]:
         not options.get("sheet")
         and sum(name.startswith("xl/worksheets/sheet") for name in _members(path)) > 1
     ):
-        sheets = _sheets(path, re.compile(r"B[._ ]?ID[._ ]?01", re.IGNORECASE))
+        sheets = _sheets(path, _SNBI_HEADER)
         if len(sheets) > 1:
             return [Part(name, _table(path, False, **options | {"sheet": name})) for name in sheets]
     return [Part("", _table(path, whole, **options))]

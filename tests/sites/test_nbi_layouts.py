@@ -239,19 +239,21 @@ def test_every_layout_gives_one_ranking_and_one_plan(name, tmp_path, saved):
         ("D", "N", None, "3"),
         ("U", "2", "U", "2"),
         (None, "N", None, "N"),
+        ("A", "two", None, ""),
+        ("DD", "N", None, ""),
     ],
 )
 def test_snbi_codes_become_a_cautious_item_113(saved, appraisal, seen, foundation, code):
     sets = [{"BSB01": "A01", "BSB06": "F02"}, {"BSB01": "P01", "BSB06": foundation}]
     bridge = snbi()[0] | {"BAP03": appraisal, "BC11": seen, "SubstructureSets": sets}
     record = read_nbi(saved([bridge])).records.iloc[0]
-    assert record["scour_code"] == code
+    assert record.fillna("")["scour_code"] == code
     assert record["foundation"] == {None: "rock", "P01": "piles", "U": "unknown"}[foundation]
 
 
 def test_snbi_adds_the_highways_carried_and_leaves_dry_bridges_out(saved):
     twin, dry, culvert = snbi()[:3]
-    twin["Features"].append({"BF01": "H03", "BF02": "L", "BH09": 800, "BH10": 80})
+    twin["Features"].append({"BID01": None, "BF01": "H03", "BF02": "L", "BH09": 800, "BH10": 80})
     dry |= {"BAP03": None, "BC11": "N", "Features": dry["Features"][:2]}
     culvert["SpanSets"] = [{"BSP01": "C01", "BSP02": 2}, {"BSP01": "V01", "BSP02": 2}]
     records = read_nbi(saved([twin, dry, culvert])).records
@@ -330,6 +332,14 @@ def test_sets_that_match_no_bridge_are_listed(tmp_path):
 def test_a_file_that_cannot_be_read_says_why(saved, name, text, message):
     with pytest.raises(InputError, match=f"{name}.*{message}"):
         read_nbi(saved(text, name))
+
+
+def test_a_read_me_in_a_zip_is_passed_over(tmp_path):
+    zipped(
+        tmp_path / "t.zip", {"CO.txt": delimited(), "readme.txt": "Item 8 is the structure number, as text."}
+    )
+    with pytest.warns(UserWarning, match="no table of bridges: readme.txt"):
+        assert len(read_nbi(tmp_path / "t.zip").records) == len(BRIDGES)
 
 
 def test_an_inventory_of_piers_is_not_taken_for_the_nbi():
