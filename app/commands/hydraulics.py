@@ -22,6 +22,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     from ...engine.hydraulics.surveys import survey_study
 
-    study = survey_study(args.survey, workers=args.workers, scheduler=args.scheduler, **study_options(args))
+    study = survey_study(
+        args.survey, workers=args.workers, processes=True, scheduler=args.scheduler, **study_options(args)
+    )
     finish(study, args)
     return 3 if study.left_out else 0

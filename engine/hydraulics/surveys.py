@@ -7,6 +7,7 @@ from typing import Any
 
 import dask
 import pandas as pd
+from dask.system import CPU_COUNT
 
 from ...sites.rivers.details import read_details
 from ...sites.rivers.solving import solve_model
@@ -16,6 +17,7 @@ from ...sites.rivers.survey_model import survey_models
 from ...sites.tables import Source
 
 BLOCK = 100  # bridges
+_WORTH_PROCESSES = 6  # blocks: each process takes seconds to start
 
 
 def _solve_block(
@@ -39,12 +41,14 @@ def survey_study(
     foundations: Source | None = None,
     defaults: Sequence[pd.DataFrame] = (),
     workers: int | None = None,
+    processes: bool = False,
     scheduler: Any = None,
 ) -> Study:
     """Solve a survey workbook. A bridge with a fault in its rows is left out, and the study says why.
 
     The workbook overrules the records in `defaults`, and the table of `foundations` overrules both.
-    `scheduler` is a dask client or its address.
+    Threads share the Python between the kernels, so a large survey is quicker on `processes`, which a script may
+    ask for only under `if __name__ == "__main__"`. `scheduler` is a dask client or its address.
     """
     from ..scheduling import cluster
 
@@ -63,8 +67,10 @@ def survey_study(
         for at in range(0, max(len(book.surveys), 1), BLOCK)
     ]
     with cluster(scheduler) as client:
-        local = "synchronous" if len(tasks) == 1 or workers == 1 else "threads"
-        blocks = dask.compute(*tasks, scheduler=client or local, num_workers=workers)
+        local = "processes" if processes and len(tasks) >= _WORTH_PROCESSES else "threads"
+        local = "synchronous" if min(len(tasks), workers or CPU_COUNT) == 1 else local
+        options = {} if client else {"num_workers": workers, "chunksize": 1}
+        blocks = dask.compute(*tasks, scheduler=client or local, **options)
     found = Findings(left_out=dict(book.faulty))
     for block, _ in blocks:
         found.left_out |= block.left_out

@@ -184,13 +184,13 @@ def bridge_rows(model: Model, crossing: Crossing, flows: Sequence[Flow]) -> Colu
         "rating_only": ["no" if flow.named else "yes" for flow in flows],
         "water_surface_elevation": levels,
         "hydraulics_warning": [flow.warning or None for flow in flows],
+        "hydraulics_note": [model.method if flow.named else None for flow in flows],
     }
     by_bridge = {
         "bridge_id": crossing.bridge.name,
         "thalweg_elevation": crossing.thalweg,
         "low_chord_elevation": crossing.low_chord,
         "deck_thickness": crossing.deck_thickness,
-        "hydraulics_note": model.method,
     }
     facts = [support_facts(support, crossing.bridge.width) | by_bridge for support in supports]
     widths = [

@@ -35,7 +35,9 @@ def pier(book, flow="100-year"):
 def test_a_slope_alone_gives_a_fast_and_a_deep_case_marked_approximate():
     study = survey_study(example())
     assert read_inventory(study.inventory).problems.empty and not study.flagged()
-    assert study.inventory["hydraulics_note"].str.startswith("approximate:").all()
+    assert (
+        study.inventory.query("rating_only == 'no'")["hydraulics_note"].str.startswith("approximate:").all()
+    )
     fast, deep = (row for _, row in pier(example()).iterrows())
     book = example()
     book["Bridges"][["slope_low", "slope_high", "roughness_range"]] = 0.001, 0.001, 0
