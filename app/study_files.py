@@ -67,6 +67,10 @@ def write_study(
     if pictures and study.solved:
         files["pictures"] = inventory.with_name(f"{inventory.stem}-hydraulics.html")
     if levels:
+        if study.levels.empty:
+            raise UsageError(
+                f"{study.sources[0]} holds no roughness, so it has no profiles to write to {levels}."
+            )
         if levels.suffix.lower() != ".csv" or levels.resolve() in {path.resolve() for path in files.values()}:
             raise UsageError(f"{levels}: the levels need a .csv file of their own.")
         files["levels"] = levels

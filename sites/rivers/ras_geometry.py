@@ -40,6 +40,7 @@ class _Node:
     structure: Structure
     given: dict[str, Any]  # of a Section
     shrink: float = 1.0
+    n_by_part: bool = False  # its three n change at the banks, whatever stations they carry
     oddity: str = ""
 
 
@@ -73,9 +74,16 @@ def whole_levees(levees: list[float], ground: Floats) -> tuple[float, float, flo
 def _blocks(value: str, lines: Lines, unit: float) -> Floats:
     count, literal = fields(value, 2)
     blocks = lines.block(size(count), 3) * unit
-    if not flag(literal) and len(blocks):  # one a side, each reaching to the section's end
-        blocks[0, 0], blocks[1:, 1] = -FAR, FAR
-        blocks[1:, 0][(blocks[1:, 0] == 0) & ~(np.abs(blocks[1:, 2]) > 0)] = math.nan  # zeros for no block
+    for at, block in enumerate(
+        () if flag(literal) else blocks
+    ):  # one a side, each reaching to the section's end
+        left, right, top = np.nan_to_num(block)
+        if not (left or right or top):
+            block[:] = math.nan
+        elif at or (left and not right):
+            block[1] = FAR
+        else:
+            block[0] = -FAR
     return blocks
 
 
@@ -84,11 +92,11 @@ def _read_section(node: _Node, key: str, value: str, lines: Lines, unit: float) 
     if key == "#Sta/Elev":
         given["ground"] = check_line(lines.block(size(value), 2) * unit, f"section {node.name}")
     elif key == "#Mann":
-        count, _, heights = fields(value, 3)
+        count, varied, heights = fields(value, 3)
         if flag(heights):
             raise ValueError("roughness is given as k, and only Manning's n is read")
         table = lines.block(size(count), 3)[:, :2] * (unit, 1)
-        given["roughness"] = table[~np.isnan(table[:, 1])]
+        given["roughness"], node.n_by_part = table, not flag(varied) and len(table) == 3
     elif key == "Bank Sta":
         given["banks"] = tuple(figure(text) * unit for text in fields(value, 2))
     elif key == "Exp/Cntr":
@@ -106,7 +114,7 @@ def _read_section(node: _Node, key: str, value: str, lines: Lines, unit: float) 
         ]
     elif key == "Skew Angle":
         node.shrink = cosine(value)
-    elif re.search("[1-9]", value):
+    elif re.search("[1-9]", value.partition(",")[0] if "Rating" in key else value):
         node.oddity = next((what for what, keys in _NOT_COMPUTED.items() if keys.match(key)), node.oddity)
 
 
@@ -148,7 +156,11 @@ def _read(lines: Lines, unit: float) -> tuple[dict[str, list[_Node]], list[_Junc
 def _section(node: _Node) -> Section:
     """The section as typed, before any skew."""
     blank: dict[str, Any] = {"ground": no_points(), "roughness": no_points(), "banks": (math.nan, math.nan)}
-    section = check_section(Section(**blank | node.given))
+    section = Section(**blank | node.given)
+    n = section.roughness
+    if node.n_by_part and section.banks[0] < section.banks[1]:
+        n = np.column_stack([(-FAR, *section.banks), n[:, 1]])
+    section = check_section(replace(section, roughness=n[~np.isnan(n[:, 1])]))
     return replace(
         section,
         ineffective=whole_blocks(section.ineffective),

@@ -66,7 +66,7 @@ class Lines:
         while self.number < len(self._lines):
             line = self.take()
             if line.startswith("BEGIN ") and "DESCRIPTION" in line:
-                while not self.take().startswith("END "):
+                while not self.take().startswith("END" + line[5:].partition(":")[0]):
                     pass
             elif line[:1].isalpha() or line[:1] == "#":
                 key, _, value = line.partition("=")
@@ -83,7 +83,7 @@ class Lines:
         cells: list[str] = []
         while len(cells) < count:
             line, wanted = self.take(), min(across, count - len(cells))
-            if line[wanted * _FIELD :].strip(" 0\t") and "=" not in line:
+            if line[wanted * _FIELD :].strip(" 0F\t") and "=" not in line:
                 raise ValueError("the line holds more figures than its count says")
             cells += [line[at : at + _FIELD] for at in range(0, wanted * _FIELD, _FIELD)]
             if "=" in line:

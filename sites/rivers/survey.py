@@ -1,5 +1,6 @@
 """Reading a survey workbook into one record for each bridge."""
 
+import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,12 +13,12 @@ from ..errors import InputError
 from ..missing_codes import blank_unlikely_codes
 from ..tables import Table, read_table
 from .details import check_headers, keys
-from .survey_columns import OWN_COLUMNS, SURVEY_COLUMNS
+from .survey_columns import EXAMPLE, OWN_COLUMNS, SURVEY_COLUMNS, WITH_DETAILS
 
 SurveySource: TypeAlias = str | Path | Mapping[str, pd.DataFrame]
 Sheet = dict[str, np.ndarray]  # one bridge's rows of a sheet, in SI
 
-MOST_BRIDGES = 100_000
+MOST_BRIDGES = 50_000
 _SHAPE = (
     "width",
     "length",
@@ -94,32 +95,31 @@ def read_survey(source: SurveySource, units: str | None = None) -> Workbook:
     for row in listed["source_row"][bridges.duplicated() | bridges.isna()].head(1):
         raise InputError(f"{where}, row {row}: each row needs a bridge_id of its own.")
 
-    faulty, details, split = dict[str, str](), [], {}
+    faulty, details, split = dict[str, str](), [], []
     for sheet, (table, where) in tables.items():
         check_headers(table, where)
         blank_unlikely_codes(table)
         records = table.records.assign(bridge_id=table.records["bridge_id"].ffill())
         owners = _owners(records, bridges, where)
-        faults = table.problems
-        rows = owners[np.searchsorted(records["source_row"], faults["source_row"])]
-        for owner, fault in zip(rows, faults.itertuples(), strict=True):
-            faulty.setdefault(
-                names[owner], f"{where}, row {fault.source_row}, column {fault.column}: {fault.reason}"
-            )
+        rows = np.searchsorted(records["source_row"], table.problems["source_row"])
+        for owner, fault in zip(owners[rows], table.problems.itertuples(), strict=True):
+            place = f"{where}, row {fault.source_row}, column {fault.column}"
+            faulty.setdefault(names[owner], f"{place}: {fault.reason}")
         own = [column.name for column in OWN_COLUMNS[sheet] if column.name != "bridge_id"]
-        split[sheet] = _by_bridge(
-            records, [*own, *(_SHAPE if sheet in ("Bridges", "Supports") else ())], owners, len(names)
+        split.append(
+            _by_bridge(records, [*own, *(_SHAPE if sheet in WITH_DETAILS else ())], owners, len(names))
         )
-        if sheet in ("Bridges", "Supports"):
-            details.append(
-                records.drop(columns=[name for name in own if name in records and name != "pier_id"]).assign(
-                    source=where
-                )
-            )
+        if sheet in WITH_DETAILS:
+            others = [name for name in records if name not in own or name == "pier_id"]
+            details.append(records[others].assign(source=where))
     surveys = [
-        Survey(name, {column: values[0] for column, values in bridge.items()}, *others)
-        for name, bridge, *others in zip(names, *split.values(), strict=True)
+        Survey(name, {column: values[0] for column, values in bridge.items()}, *sheets)
+        for name, bridge, *sheets in zip(names, *split, strict=True)
         if name not in faulty
     ]
+    if EXAMPLE in names and len(names) > 1:
+        warnings.warn("The template's example bridge is left out.", stacklevel=1)
+        surveys = [survey for survey in surveys if survey.name != EXAMPLE]
+        details = [table[table["bridge_id"] != EXAMPLE] for table in details]
     sources = [table.source for table, _ in tables.values() if table.source]
     return Workbook(surveys, faulty, details, tables["Sections"][0].unit_system, sources)

@@ -114,8 +114,10 @@ def _with_details(sheet: str) -> tuple[Column, ...]:
 
 
 # These two sheets also take any column of the inventory that does not change with the flow.
-SURVEY_COLUMNS = OWN_COLUMNS | {sheet: _with_details(sheet) for sheet in ("Bridges", "Supports")}
+WITH_DETAILS = ("Bridges", "Supports")
+SURVEY_COLUMNS = OWN_COLUMNS | {sheet: _with_details(sheet) for sheet in WITH_DETAILS}
 
+EXAMPLE = "Example (replace these rows)"
 _OFFERED = {
     "Bridges": ("d50", "degradation", "channel_stability", "datum", "latitude", "longitude"),
     "Supports": (
@@ -141,7 +143,7 @@ _GROUND = [
     (500, 118),
 ]
 _PIER = {"kind": "pier", "width": 3, "length": 30, "attack_angle": 0, "nose": "round", "foundation_depth": 20}
-_EXAMPLE: dict[str, list[dict]] = {  # in feet
+_EXAMPLE_ROWS: dict[str, list[dict]] = {  # in feet
     "Bridges": [
         {"low_chord_elevation": 113, "deck_elevation": 117, "deck_width": 30, "channel_n": 0.035}
         | {"floodplain_n": 0.08, "slope": 0.001, "d50": 1.8, "degradation": 0}
@@ -166,10 +168,10 @@ def survey_template(system: str) -> dict[str, tuple[pd.DataFrame, tuple[Column, 
     """Each sheet's table, with one made-up bridge in "us" or "si" units, and its columns in the same order."""
     scales = {"length": FOOT, "discharge": FOOT**3} if system == "si" else {}
     sheets = {}
-    for sheet, rows in _EXAMPLE.items():
+    for sheet, rows in _EXAMPLE_ROWS.items():
         columns = (*OWN_COLUMNS[sheet], *(_DETAILS[name] for name in _OFFERED.get(sheet, ())))
         table = pd.DataFrame(rows, columns=[column.name for column in columns])
-        table["bridge_id"] = "Example (replace these rows)"
+        table["bridge_id"] = EXAMPLE
         for column in columns:
             if column.dimension in scales:
                 table[column.name] = (table[column.name].astype(float) * scales[column.dimension]).round(2)

@@ -10,6 +10,7 @@ from .checks import check_section
 from .model import MOST_POINTS
 from .survey import Sheet, Survey
 
+_DEEPEST_PIT = 20.0  # m: a lone point so far down is a slip of the pen, or a code such as -999
 _HIGHEST_DECK = 300.0  # m above the bed: more is another datum
 
 
@@ -31,13 +32,17 @@ def _section(survey: Survey, points: Sheet, name: str, usual_banks: tuple[float,
         raise ValueError(
             f"sheet Sections, row {rows[back[0] + 1]}: the station turns back. Each section needs its own distance"
         )
-    marks = x[points["bank"] == points["bank"]]
+    z = points["elevation"]
+    steps = np.diff(z, prepend=z[1 % len(z)], append=z[-2 % len(z)])
+    if len(spikes := np.flatnonzero(np.minimum(-steps[:-1], steps[1:]) > _DEEPEST_PIT)):
+        raise ValueError(f"sheet Sections, row {rows[spikes[0]]}: the point is far below both its neighbours")
+    marks = np.unique(x[points["bank"] == points["bank"]])
     if len(marks) != 2 and (len(marks) or usual_banks is None):
         raise ValueError(f"{where}: mark one point as the left bank, and one as the right")
     banks = (marks.min(), marks.max()) if len(marks) else usual_banks
     assert banks is not None
     # Each n holds from its point to the next one listed.
-    ground, typed = np.column_stack([x, points["elevation"]])[::way], points["manning_n"][:-1][::way]
+    ground, typed = np.column_stack([x, z])[::way], points["manning_n"][:-1][::way]
     middles = (ground[1:, 0] + ground[:-1, 0]) / 2
     inside = (middles >= banks[0]) & (middles <= banks[1])
     n = np.where(

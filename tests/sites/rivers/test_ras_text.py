@@ -122,6 +122,7 @@ def test_with_no_pier_in_the_channel_the_nearest_carries_its_flow_unless_it_is_s
                 "BR U #Mann= 3 \n       0     .08     400    .035     560     .08\nBR U Banks=,\nBR Coef",
             )
         },
+        {"g01": ("     400   0.035", "     111   0.035", "Curve= 0 ,0", "Curve= 0 ,-1")},
         {"g01": ("moved in 1998", "45° to the stream")},
     ],
 )

@@ -10,7 +10,7 @@ from scourcast.engine.hydraulics.studies import river_format
 from scourcast.engine.hydraulics.surveys import survey_study
 from scourcast.sites import InputError, read_inventory
 from scourcast.sites.ras import ras_study
-from scourcast.sites.rivers.survey_columns import survey_template
+from scourcast.sites.rivers.survey_columns import EXAMPLE, survey_template
 
 
 def example(*names, system="us"):
@@ -127,6 +127,7 @@ def test_a_section_that_stops_at_the_abutments_clears_nothing():
         (("Sections", 3, "elevation_ft", "1OO"), "Sections, row 4, column elevation_ft"),
         (("Sections", 3, "elevation_ft", None), "row 4: elevation is blank"),
         (("Sections", 3, "station_ft", 20), "row 4: the station turns back"),
+        (("Sections", 3, "elevation_ft", -999), "row 4: the point is far below"),
         (("Sections", 2, "bank", None), "mark one point as the left bank"),
         (("Supports", 0, "kind", "pier"), "two supports of the kind abutment"),
         (("Supports", 1, "station_ft", 22), "every pier's station between"),
@@ -148,6 +149,11 @@ def test_a_fault_leaves_out_its_bridge_alone(change, reason):
 def test_a_row_that_names_no_listed_bridge_stops_the_run():
     with pytest.raises(InputError, match="Supports, row 2: it has the bridge 'AA'"):
         survey_study(changed(example(), "Supports", 1, "bridge_id", "AA"))
+
+
+def test_the_templates_example_is_left_out_beside_real_bridges():
+    with pytest.warns(UserWarning, match="example bridge"):
+        assert set(survey_study(example(EXAMPLE, "A")).inventory["bridge_id"]) == {"A"}
 
 
 def test_blocks_on_threads_give_the_same_rows(monkeypatch):
