@@ -2,26 +2,35 @@
 
 import warnings
 from collections.abc import Callable, Collection
+from pathlib import Path
 from typing import Any
 
 from ...engine.assessment import assess
-from ...engine.plots.wording import count
+from ...engine.hydraulics.studies import read_study, river_format
+from ...engine.plots.wording import count, label
 from ...engine.results.digest import overview
 from ...engine.results.ranking import rejected_table
 from ...engine.results.writing import write_results
-from ...sites.errors import InputError
+from ...sites.errors import InputError, UsageError
 from ...sites.inventory import INVENTORY_COLUMNS, read_inventory
+from ...sites.rivers.details import DETAIL_COLUMNS
 from ...sites.tables import Table, renames_for
+from ..one_pier import typed_table
 from ..programme import screen_to_folder
 from ..report import write_report
+from ..study_files import write_study
 from ..summary import summary
 from ..terminal import plain
-from .options import Options, options_in_words, read_options
+from .options import RIVER_OPTIONS, SITE_FIGURES, Options, options_in_words, read_options
 from .roles import PIER_ROLES, ROLES, slot
 from .store import Run
 
 FAULTS_SHOWN = 100
 Progress = Callable[[int, int], None]
+
+
+def _paths(run: Run, *roles: str) -> dict[str, Any]:
+    return {file.role: run.path(file) for file in run.having(*roles)}
 
 
 def _check_roles(run: Run) -> None:
@@ -32,6 +41,10 @@ def _check_roles(run: Run) -> None:
             raise InputError(
                 f"{file.name} is not a kind of file that scourcast knows. Say what it holds, or leave it out."
             )
+        if (needs := ROLES[file.role].needs) and not run.having(needs):
+            raise InputError(
+                f"{file.name} goes with another file: {ROLES[needs].words}. Add that, or leave it out."
+            )
         if slot(file.role) in taken:
             raise InputError(
                 f"{taken[slot(file.role)]} and {file.name} do the same job, and a run takes one. Leave the other out."
@@ -40,8 +53,38 @@ def _check_roles(run: Run) -> None:
             taken[slot(file.role)] = file.name
 
 
+def _import_river(run: Run, options: Options) -> Path:
+    """Solve a HEC-RAS model or a survey, and write its inventory among the results."""
+    path = run.path(run.having("river")[0])
+    typed = {name: text for name in SITE_FIGURES if (text := getattr(options, name))}
+    try:
+        defaults = [typed_table(typed, DETAIL_COLUMNS, options.units).records] if typed else []
+    except UsageError as error:
+        name, _, fault = str(error).partition(":")
+        raise UsageError(f"{label(name)}, under More options:{fault}") from None
+    plan = {"plan": options.plan} if options.plan and river_format(path) == "HEC-RAS" else {}
+    study = read_study(path, units=options.units, defaults=defaults, **plan, **_paths(run, "foundations"))
+    remarks = study.remarks()
+    if flagged := study.flagged():
+        remarks.append(
+            f"A named flood is flagged at {count(len(flagged), 'bridge')}: inventory.csv says why."
+        )
+    if blank := study.lacking():
+        remarks.append(
+            f"The model does not give: {', '.join(blank)}. Drop a table of foundations that does, or fill in "
+            "inventory.csv and drop that. A D50, a foundation depth and degradation can also go under More options."
+        )
+    for remark in remarks:
+        warnings.warn(remark, stacklevel=1)
+    return write_study(study, run.output / "inventory.csv")["inventory"]
+
+
 def _inventory(run: Run, options: Options) -> Table:
-    path = run.path(run.having(*PIER_ROLES)[0])
+    if run.having("river"):
+        _note_unused(run, ("sheet",), "an inventory of piers")
+        return read_inventory(_import_river(run, options))
+    _note_unused(run, RIVER_OPTIONS, "a HEC-RAS model or a survey")
+    path = run.path(run.having("inventory")[0])
     rename = renames_for(path, INVENTORY_COLUMNS, run.columns, options.sheet)
     return read_inventory(path, options.units, options.sheet, rename)
 
@@ -49,8 +92,8 @@ def _inventory(run: Run, options: Options) -> Table:
 def _assess(run: Run, options: Options, progress: Progress) -> None:
     inventory = _inventory(run, options)
     run.state = "assessing"
-    sides: dict[str, Any] = {file.role: run.path(file) for file in run.inputs if file.role not in PIER_ROLES}
-    settings = options.model_dump(exclude={"units", "sheet", "owners"})
+    sides = _paths(run, "quantiles", "peaks", "nbi", "scenarios", "assumptions")
+    settings = options.model_dump(include={"method", "confidence", "budget"})
     results = assess(inventory, progress=progress, flood_units=options.units, **settings, **sides)
     results.attrs["source"] = run.having(*PIER_ROLES)[0].name
     run.state = "writing"
@@ -70,22 +113,21 @@ def _assess(run: Run, options: Options, progress: Progress) -> None:
 
 def _screen(run: Run, options: Options) -> None:
     run.state = "assessing"
-    files = {file.role: run.path(file) for file in run.inputs}
     figures = screen_to_folder(
-        files["nbi"],
+        run.path(run.having("nbi")[0]),
         run.output,
         budget=options.budget,
         owners=(options.owners or "").replace(",", " ").split(),
-        assumptions=files.get("assumptions"),
         system=options.units or "us",
+        **_paths(run, "assumptions"),
     )
     run.summary = {name: figure for name, figure in plain(figures).items() if name != "files"}
     run.headline = figures["headline"]
 
 
-def _note_unused(run: Run, names: Collection[str], why: str) -> None:
+def _note_unused(run: Run, names: Collection[str], served: str) -> None:
     for words in options_in_words({name: text for name, text in run.options.items() if name in names}):
-        warnings.warn(f'The option "{words}" is not used: {why}.', stacklevel=1)
+        warnings.warn(f'The option "{words}" is not used: it is for {served}.', stacklevel=1)
 
 
 def work_on(run: Run, progress: Progress) -> None:
@@ -95,12 +137,10 @@ def work_on(run: Run, progress: Progress) -> None:
     options = read_options(run.options)
     run.output.mkdir()
     if run.having(*PIER_ROLES):
-        _note_unused(run, ("owners",), "it is for a National Bridge Inventory file on its own")
+        _note_unused(run, ("owners",), "a National Bridge Inventory file on its own")
         _assess(run, options, progress)
     elif run.having("nbi") and run.having("nbi", "assumptions") == run.inputs:
-        _note_unused(
-            run, set(Options.model_fields) - {"budget", "units", "owners"}, "it is for an inventory of piers"
-        )
+        _note_unused(run, set(Options.model_fields) - {"budget", "units", "owners"}, "an inventory of piers")
         _screen(run, options)
     else:
         raise InputError("This run has no inventory of piers yet. Add one.")

@@ -16,16 +16,22 @@ _ADVICE = {
     "column": "match it under Columns",
     "units": "choose the units under More options",
     "sheet": "name the sheet under More options",
+    "plan": "name the plan under More options",
+    "flows": "drop the whole project here, with its plan file",
+    "quantiles": "drop a table of flood quantiles here",
 }
 _VALUE = r"""(?: (?:'[^']*'|"[^"]*")+| [^\s.]+(?:\.\S+)*?(?=\.(?:\s|$)| ))?"""
 _OPTION_CLAUSE = re.compile(
-    rf"(?P<joint>^|\. |, or |, )(?:(?!\. )[^,])*?(?<![\w'-])--(?P<option>{'|'.join(_ADVICE)})\b"
+    r"(?P<joint>^|\. |, or |, )(?:(?!\. )[^,])*?(?<![\w'-])--(?P<option>[a-z][a-z-]+)\b"
     rf"{_VALUE}.*?(?=\.(?:\s|$)|$)"
 )
 _REWORDED = {
     r"but --column says": "but you chose",
     r"Write =\w+": "Choose that unit",
     r"Choose one, as in --": "--",
+    r"Choose one of (.+) with --plan": r"They are \1. --plan",
+    r"which is not in its folder": "which was not dropped with it",
+    r"`scourcast template`|(?<=with): scourcast template --survey -o \S+": " the template on this page",
 }
 _INPUT = re.compile(rf"(?<![\w'])({'|'.join(name for name in INPUTS if not name.isalpha())})(?![\w'])")
 
@@ -70,7 +76,7 @@ def with_page_advice(message: str) -> str:
     """
 
     def advice(clause: re.Match[str]) -> str:
-        joint, words = clause["joint"], _ADVICE[clause["option"]]
+        joint, words = clause["joint"], _ADVICE.get(clause["option"], "use the command line")
         return joint + (words if joint.startswith(",") else words[0].upper() + words[1:])
 
     for pattern, words in _REWORDED.items():

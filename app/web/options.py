@@ -26,6 +26,15 @@ class Options(BaseModel, extra="forbid"):
     method: Method = "field"
     confidence: float = Field(0.95, gt=0, lt=1)
     owners: str | None = None  # of the bridges to screen
+    plan: str | None = None  # of a zipped HEC-RAS project
+    d50: str | None = None
+    foundation_depth: str | None = None
+    degradation: str | None = None
+
+
+# What a HEC-RAS model or a survey does not say. Each holds wherever no table gives it.
+SITE_FIGURES = ("d50", "foundation_depth", "degradation")
+RIVER_OPTIONS = ("plan", *SITE_FIGURES)
 
 
 def fault_words(fault: Mapping[str, Any]) -> str:
@@ -44,10 +53,8 @@ def read_options(typed: Mapping[str, str]) -> Options:
 _WORDS: dict[str, Any] = {
     "budget": lambda budget: f"budget {dollars(budget)}",
     "units": {"us": "feet where no unit is named", "si": "metres where no unit is named"}.get,
-    "sheet": "sheet {}".format,
     "method": "{} method".format,
     "confidence": bound_name,
-    "owners": "owners {}".format,
 }
 
 
@@ -57,4 +64,8 @@ def options_in_words(typed: Mapping[str, str]) -> list[str]:
         options = read_options(typed)
     except UsageError:
         return []
-    return [_WORDS[name](value) for name, value in options.model_dump(exclude_defaults=True).items()]
+    given = options.model_dump(exclude_defaults=True).items()
+    return [
+        _WORDS[name](value) if name in _WORDS else f"{name.replace('_', ' ')} {value}"
+        for name, value in given
+    ]

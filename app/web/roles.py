@@ -4,13 +4,16 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from ...engine.hydraulics.studies import river_format
 from ...sites.columns import Column
 from ...sites.errors import InputError
 from ...sites.inventory import INVENTORY_COLUMNS
 from ...sites.nbi import looks_like_nbi
-from ...sites.peaks import PEAK_COLUMNS
+from ...sites.peaks import PEAK_COLUMNS, read_peaks
 from ...sites.preview import preview
 from ...sites.toml_files import toml_file
+
+_YEARS = ("water_year", "year", "year_last_pk")
 
 
 class Role(NamedTuple):
@@ -18,6 +21,7 @@ class Role(NamedTuple):
     fits: Callable[[Path], bool]
     piers: bool = False  # it gives the run its piers, so a run takes one such file
     several: bool = False
+    needs: str = ""  # the role of another file, without which this one is of no use
 
 
 def _fits(test: Callable[[Path], bool], path: Path) -> bool:
@@ -39,6 +43,8 @@ def _has(columns: Sequence[Column], *names: str) -> Callable[[Path], bool]:
 
 def _toml(scenarios: bool) -> Callable[[Path], bool]:
     def fits(path: Path) -> bool:
+        if not scenarios and path.suffix.lower() == ".toml":  # damaged or not, so that its fault is named
+            return True
         with toml_file(path) as document:
             return bool(document) and ("scenario" in document) == scenarios
 
@@ -50,17 +56,30 @@ def _nbi(path: Path) -> bool:
     return looks_like_nbi(path) and not _fits(_has(INVENTORY_COLUMNS), path)
 
 
-def _any_pier_column(path: Path) -> bool:
-    found = set(preview(path, INVENTORY_COLUMNS).read_as.values())
-    return not found.isdisjoint(("width", "width_normal", "velocity", "foundation_depth"))
+def _peaks(path: Path) -> bool:
+    """Readings have times and flows too, but many in a year."""
+    by_year = any(
+        _fits(_has(PEAK_COLUMNS, year, flow), path) for year in _YEARS for flow in ("discharge", "value")
+    )
+    return by_year or len(read_peaks(path, "us", dates="mdy").records) > 1
+
+
+def _any(*names: str) -> Callable[[Path], bool]:
+    return lambda path: not set(preview(path, INVENTORY_COLUMNS).read_as.values()).isdisjoint(names)
 
 
 # A file takes the first role that fits it.
 ROLES = {
+    "river": Role("HEC-RAS model or survey", lambda path: bool(river_format(path)), piers=True),
     "nbi": Role("National Bridge Inventory", _nbi),
-    "inventory": Role("Inventory of piers", _any_pier_column, piers=True),
+    "inventory": Role("Inventory of piers", _any("width", "width_normal", "velocity"), piers=True),
+    "foundations": Role(
+        "Foundations, for a model or survey",
+        _any("foundation_depth", "critical_elevation", "d50"),
+        needs="river",
+    ),
     "quantiles": Role("Flood quantiles", _has(INVENTORY_COLUMNS, "return_period", "discharge")),
-    "peaks": Role("Annual peaks", _has(PEAK_COLUMNS)),
+    "peaks": Role("Annual peaks", _peaks),
     "scenarios": Role("Your scenarios", _toml(scenarios=True)),
     "assumptions": Role("Your costs and assumptions", _toml(scenarios=False)),
 }

@@ -17,6 +17,8 @@ routes = APIRouter(prefix=UPLOADS)
 
 class Upload(Options):
     inventory: UploadFile | None = None
+    river: UploadFile | None = None
+    foundations: UploadFile | None = None
     quantiles: UploadFile | None = None
     peaks: UploadFile | None = None
     nbi: UploadFile | None = None
@@ -85,7 +87,7 @@ def status(runs: Runs, run: Run) -> dict[str, Any]:
 @routes.post("", status_code=202)
 def upload_inventory(runs: AllRuns, upload: Annotated[Upload, Form(media_type="multipart/form-data")]) -> Any:
     """Start a run. Ask the answer's `url` for progress and results."""
-    if not upload.inventory and not upload.nbi:
+    if not (upload.inventory or upload.river or upload.nbi):
         return refusal(422, "inventory: Field required.", input="inventory")
     given = {name: value for name, value in upload if value is not None}
     files = [

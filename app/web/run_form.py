@@ -1,7 +1,9 @@
 """What the inventory page sends: new files, and changes to the run that it shows. Each sending is a new run."""
 
+import io
 import shutil
 import tempfile
+import zipfile
 from collections.abc import Sequence
 from pathlib import Path
 from typing import BinaryIO
@@ -9,9 +11,11 @@ from typing import BinaryIO
 from pydantic import BaseModel
 
 from ...sites.errors import InputError
+from ...sites.rivers.ras_project import kind_of
+from .options import RIVER_OPTIONS
 from .roles import recognise, slot
 from .runs import MAX_WAITING, Busy, Runs
-from .store import Incoming, Run
+from .store import Incoming, Run, safe_name
 
 LEAVE_OUT = "none"
 MAX_FILES = 200
@@ -24,9 +28,33 @@ class Changes(BaseModel, extra="forbid"):
     columns: dict[str, str] = {}  # "" undoes a match
 
 
+def _with_project_zipped(uploads: Sequence[tuple[str, BinaryIO]]) -> Sequence[tuple[str, BinaryIO]]:
+    """A HEC-RAS project's text files are one model, so they become one zip."""
+    parts = [upload for upload in uploads if kind_of(Path(upload[0]))]
+    if len(parts) < 2:
+        return uploads
+    project = io.BytesIO()
+    with zipfile.ZipFile(project, "w") as archive:
+        for name, content in parts:
+            archive.writestr(name, content.read())
+    project.seek(0)
+    return [
+        (f"{Path(parts[0][0]).stem}.zip", project),
+        *(upload for upload in uploads if upload not in parts),
+    ]
+
+
+def _options_for(piers: Sequence[Incoming], base: Run | None, typed: dict[str, str]) -> dict[str, str]:
+    """One site's foundation depth must not pass to the next site unasked: it could clear it."""
+    earlier = [file.name for file in base.having("river")] if base else []
+    if not base or not earlier or earlier == [file.name for file in piers]:
+        return typed
+    return typed | {name: "" for name in RIVER_OPTIONS if typed.get(name) == base.options.get(name)}
+
+
 def _recognised(name: str, content: BinaryIO) -> Incoming:
     with tempfile.TemporaryDirectory(prefix="scourcast-") as folder:
-        path = Path(folder, "upload")
+        path = Path(folder, safe_name(name))
         with path.open("wb") as copy:
             shutil.copyfileobj(content, copy)
         return Incoming(name, content, recognise(path))
@@ -51,7 +79,7 @@ def start_runs(runs: Runs, uploads: Sequence[tuple[str, BinaryIO]], changes: Cha
     if changes.base and not base:
         raise InputError("The run on this page has been deleted, and its files with it. Choose New run.")
     same, new = _kept(base, changes) if base else ([], [])
-    dropped = [_recognised(*upload) for upload in uploads]
+    dropped = [_recognised(*upload) for upload in _with_project_zipped(uploads)]
     names = {file.name for file in dropped}
     earlier = {file.name: file.role for file in [*same, *new]}
     new = [file for file in new if file.name not in names]
@@ -71,7 +99,9 @@ def start_runs(runs: Runs, uploads: Sequence[tuple[str, BinaryIO]], changes: Cha
     with runs.lock:
         if len(runs.active) + len(piers) > MAX_WAITING:
             raise Busy
-        started = [runs.start(first + others, changes.options, matched) for first in piers]
+        started = [
+            runs.start(first + others, _options_for(first, base, changes.options), matched) for first in piers
+        ]
         # A failed run has no results. It goes once it is tried again, but not when another inventory follows it.
         tried_again = earlier and (not uploads or earlier.keys() <= {file.name for file in files})
         if base and base.state == "failed" and tried_again:

@@ -12,8 +12,9 @@ from fastapi.responses import HTMLResponse, JSONResponse
 from starlette.exceptions import HTTPException
 
 from ...sites.errors import InputError
+from ...sites.rivers.survey_columns import survey_template
 from ...sites.template import template
-from ..inventory_file import write_inventory
+from ..inventory_file import write_inventory, write_sheets
 from ..one_pier import EXAMPLE, INPUTS
 from ..pages import content_policy, render
 from ..terminal import plain
@@ -67,11 +68,18 @@ def assess_pier(pier: Pier) -> JSONResponse:
 
 
 @routes.get("/api/template")
-def download_template(units: System = "us", format: Literal["xlsx", "csv"] = "xlsx") -> Response:
-    """An inventory to fill in."""
+def download_template(
+    units: System = "us", format: Literal["xlsx", "csv"] = "xlsx", survey: bool = False
+) -> Response:
+    """An inventory to fill in, or a survey workbook."""
+    if survey and format == "csv":
+        raise InputError("A survey has several sheets, so its format must be xlsx.")
     with tempfile.TemporaryDirectory(prefix="scourcast-") as folder:
-        path = Path(folder, f"inventory.{format}")
-        write_inventory(template(units), path)
+        path = Path(folder, f"{'survey' if survey else 'inventory'}.{format}")
+        if survey:
+            write_sheets(survey_template(units), path)
+        else:
+            write_inventory(template(units), path)
         headers = {"Content-Disposition": f'attachment; filename="{path.name}"'}
         return Response(path.read_bytes(), headers=headers, media_type="application/octet-stream")
 

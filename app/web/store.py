@@ -85,7 +85,7 @@ def shown_name(name: str | None) -> str:
     return PureWindowsPath(name or "").name[-200:] or "upload"
 
 
-def _safe_name(name: str) -> str:
+def safe_name(name: str) -> str:
     """Near enough to the user's name for a report to quote, and a plain file's name on every system."""
     return _DEVICE.sub("_", re.sub(r"[^\w .()+,&-]", "_", name)[-60:].strip(" ."), count=1) or "upload"
 
@@ -108,7 +108,7 @@ def store_inputs(run: Run, files: Sequence[Incoming]) -> None:
     make_private(run.folder.parent)
     run.folder.mkdir(mode=0o700)
     for number, (name, content, role) in enumerate(files):
-        run.inputs.append(Input(name=name, role=role, stored=f"{number}/{_safe_name(name)}"))
+        run.inputs.append(Input(name=name, role=role, stored=f"{number}/{safe_name(name)}"))
         path = run.path(run.inputs[-1])
         path.parent.mkdir(parents=True)
         if isinstance(content, Path):

@@ -1,6 +1,8 @@
 """The stored runs, what the page's form does with files, and inputs of every kind."""
 
+import io
 import json
+import runpy
 import shutil
 import socket
 import sys
@@ -8,6 +10,7 @@ import time
 from pathlib import Path
 from types import SimpleNamespace
 
+import pandas as pd
 import pytest
 from fastapi.testclient import TestClient
 from hypothesis import given
@@ -102,6 +105,24 @@ def test_a_connection_of_our_own_is_known(monkeypatch, platform):
         assert accounts.is_own(ours.getsockname(), port) and not accounts.is_own(("127.0.0.1", 1), port)
 
 
+def test_a_projects_loose_files_are_one_model_and_its_foundation_depth_passes_to_no_other(client):
+    project = runpy.run_path(str(EXAMPLES.parent / "tests/sites/rivers/conftest.py"))["elm_creek"]()
+    options = {"foundation_depth": "80ft", "d50": "2mm"}
+    elm, oak = (
+        [(f"{name}.{kind}", text.encode()) for kind, text in project.items()] for name in ("Elm", "Oak")
+    )
+    (first,) = send(client, elm, options=options).json()["ids"]
+    assert "Elm.zip; d50 2mm; foundation depth 80ft" in ended(client, first)["html"]
+    run = client.get(f"/api/inventories/{first}").json()
+    assert set(
+        pd.read_csv(io.BytesIO(client.get(run["files"]["piers.csv"]).content))["foundation_depth_ft"]
+    ) == {80}
+    (second,) = send(client, oak, base=first, options=options).json()["ids"]
+    assert "Oak.zip." in (html := ended(client, second)["html"]) and "80ft" not in html
+    (alone,) = send(client, elm[1:2]).json()["ids"]
+    assert "needs Elm.g01, which was not dropped with it" in ended(client, alone)["error"]
+
+
 def test_results_that_were_removed_by_hand_are_named(client, folder):
     (run,) = send(client, [("piers.csv", TABLE)]).json()["ids"]
     while client.get(f"/api/inventories/{run}").json()["state"] != "done":
@@ -124,6 +145,8 @@ def test_results_that_were_removed_by_hand_are_named(client, folder):
         (b"water_year,peak_cfs\n1990,100\n1991,200\n", "peaks"),
         (b'[[scenario]]\nname = "Melt"\nvelocity = 1.2\n', "scenarios"),
         (b"[plan]\nhorizon = 20\n", "assumptions"),
+        (b"date,flow_cfs\n1990-04-01,100\n1991-05-01,200\n", "peaks"),
+        (b"bridge_id,foundation_depth_ft\nA,8\n", "foundations"),
         (b"Call the county.", ""),
         (b"\x89PNG\r\n\x1a\n\0\0", ""),
         (b"", ""),

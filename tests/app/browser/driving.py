@@ -4,6 +4,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
+import httpx
 import pytest
 
 playwright = pytest.importorskip("playwright.sync_api", reason="Playwright is not installed")
@@ -14,10 +15,10 @@ SCRIPT = "<script>alert(1)</script>"
 HEADER = "bridge_id,pier_id,width_ft,velocity_fps,depth_ft\n"
 
 
-def download(page, link):
-    with page.expect_download() as started:
-        link.click()
-    return Path(started.value.path()).read_bytes()
+def download(link):
+    """What a link saves. It is not clicked, since Firefox would save it among the user's own downloads."""
+    assert link.get_attribute("download") is not None
+    return httpx.get(link.evaluate("link => link.href"), trust_env=False).raise_for_status().content
 
 
 def fits_a_phone(page):

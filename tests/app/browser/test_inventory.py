@@ -27,7 +27,7 @@ def test_a_budget_of_600k_gives_the_command_lines_files_and_a_report(page, scour
     page.set_input_files("[name=inventory]", EXAMPLES / "bridges.csv")
     made_with(page, "bridges.csv; budget $600,000")
     for name in ("piers.csv", "plan.csv"):
-        assert download(page, page.get_by_role("link", name=name)) == Path("out", name).read_bytes()
+        assert download(page.get_by_role("link", name=name)) == Path("out", name).read_bytes()
     assert fits_a_phone(page)
     page.goto(page.get_by_text("Read the full report").evaluate("link => link.href"))
     expect(page.get_by_label("Search")).to_be_visible()  # so its script was allowed to run
@@ -83,11 +83,11 @@ def test_a_reload_keeps_the_budget_and_the_flood_file_for_the_next_upload(page):
     expect(page.get_by_label("floods.csv")).to_have_value("quantiles")
     drop(page, {"bridges.csv": BRIDGES})
     made_with(page, "bridges.csv; floods.csv; budget $600,000")
-    first = download(page, page.get_by_role("link", name="plan.csv"))
+    first = download(page.get_by_role("link", name="plan.csv"))
     page.reload()
     drop(page, {"again.csv": BRIDGES})
     made_with(page, "again.csv; floods.csv; budget $600,000")
-    assert download(page, page.get_by_role("link", name="plan.csv")) == first
+    assert download(page.get_by_role("link", name="plan.csv")) == first
 
     page.get_by_role("link", name="New run").click()
     expect(page.get_by_label("Budget")).to_have_value("")
@@ -116,7 +116,7 @@ def test_results_are_marked_out_of_date_while_the_options_differ(page):
     expect(stale).to_be_visible()
     page.get_by_label("Budget").fill("")
     expect(stale).to_be_hidden()
-    page.get_by_text("More options").click()
+    page.get_by_text("More options", exact=True).click()
     page.select_option("#upload-confidence", "0.99")
     page.reload()
     stale.get_by_role("button", name="Assess again").click()
@@ -146,7 +146,7 @@ def test_columns_are_matched_on_the_page_with_no_advice_for_the_command_line(pag
     page.get_by_label("Dug to holds").select_option("Foundation depth")
     page.get_by_role("button", name="Assess again").click()
     expect(page.locator("#ignored")).to_contain_text("Columns not used: Inspector.")
-    pier = pd.read_csv(io.BytesIO(download(page, page.get_by_role("link", name="piers.csv")))).iloc[0]
+    pier = pd.read_csv(io.BytesIO(download(page.get_by_role("link", name="piers.csv")))).iloc[0]
     assert pier["foundation_depth_ft"] == 2 and pier["hec18_ft"] > 5
     assert fits_a_phone(page)
 
@@ -170,4 +170,13 @@ def test_a_states_nbi_file_on_its_own_is_screened(page, scourcast):
     made_with(page, "state.csv; budget $1,000,000")
     expect(page.locator("#answer h1")).to_contain_text("bridges")
     expect(page.get_by_role("link", name="Read the screening report")).to_be_visible()
-    assert download(page, page.get_by_role("link", name="plan.csv")) == Path("out/plan.csv").read_bytes()
+    assert download(page.get_by_role("link", name="plan.csv")) == Path("out/plan.csv").read_bytes()
+
+
+def test_the_survey_template_downloads_and_is_solved_when_dropped_back(page):
+    drop(page, {"mine.xlsx": download(page.get_by_role("link", name="metres"))})
+    made_with(page, "mine.xlsx")
+    expect(page.get_by_label("mine.xlsx")).to_have_value("river")
+    assert "velocity_mps" in download(page.get_by_role("link", name="inventory.csv")).decode()
+    page.goto(page.get_by_text("Check the hydraulics").evaluate("link => link.href"))
+    expect(page.get_by_text("Upstream face")).to_be_visible()

@@ -71,7 +71,7 @@ def test_reload_back_and_a_copied_address_keep_the_pier(page, address):
     copy.goto(page.url)
     is_mine(copy)
     copy.close()
-    page.goto(address + "api/inventories")
+    page.goto("about:blank")
     page.go_back()
     is_mine(page)
     page.get_by_role("link", name="An inventory").click()
