@@ -96,9 +96,8 @@ def read_inventory_batches(
     )
     for batch in read(columns, rows):
         if rows is None and not _may_be_assessed(batch, flows):
-            next(
-                read([replace(column, unless="") for column in columns], None)
-            )  # says which column is absent
+            strict = [replace(column, unless="") for column in columns]
+            next(read(strict, None))  # stops, and says which column is absent
         batch = without_example(batch)
         note_split_bridges(batch.records)
         blank_unlikely_codes(batch)
