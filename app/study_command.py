@@ -118,9 +118,11 @@ def finish(study: "Study", args: argparse.Namespace) -> None:
         )
     if "pictures" in files:
         say(f"Check the profiles and sections by eye: {files['pictures']}")
+    if "return_period_yr" in blank:
+        blank.remove("return_period_yr")
+        how = "with --return-period 'PROFILE=100'" if "return_period" in args else "in the sheet Floods"
+        say(f"A bridge is not cleared while none of its floods has a return period. Give one {how}.")
     if blank:
-        say(
-            f"Still blank: {', '.join(blank)}. Give what you know with --foundations FILE: a new import keeps that."
-        )
+        say(f"Still blank: {', '.join(blank)}. Give what you know with --foundations FILE.")
     sections = f" --sections {as_typed(files['sections'])}" if "sections" in files else ""
     say(f"Then run: scourcast assess {as_typed(args.output)}{sections}")

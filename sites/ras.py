@@ -1,7 +1,7 @@
 """A HEC-RAS 1D steady model as an inventory: a row for each foundation and flow."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -9,7 +9,7 @@ from pathlib import Path
 import pandas as pd
 
 from .errors import InputError, UsageError
-from .rivers.details import read_details
+from .rivers.details import keys, read_details
 from .rivers.ras_project import current_plan, kind_of, read_project
 from .rivers.ras_zip import unzipped
 from .rivers.solving import solve_model
@@ -40,12 +40,25 @@ def _from_output(path: Path, solve: bool, found: Findings) -> str:
     return model.system
 
 
+def _date_floods(rows: pd.DataFrame, return_periods: Mapping[str, float]) -> None:
+    profiles = rows["flow_name"].where(rows["rating_only"] == "no")
+    for name, years in return_periods.items():
+        if not (chosen := keys(profiles) == keys(pd.Series([name]))[0]).any():
+            raise UsageError(
+                f"No profile is named {name!r}. The profiles: {', '.join(profiles.dropna().unique())}."
+            )
+        if not 1 <= years <= 1e6:
+            raise UsageError(f"The return period of {name!r} must be 1 year or more.")
+        rows.loc[chosen, "return_period"] = years
+
+
 def ras_study(
     path: str | PathLike[str],
     *,
     solve: bool = False,
     flows: str | PathLike[str] | None = None,
     plan: str | None = None,
+    return_periods: Mapping[str, float] | None = None,
     units: str | None = None,
     foundations: Source | None = None,
     defaults: Sequence[pd.DataFrame] = (),
@@ -53,7 +66,8 @@ def ras_study(
     """Import a text plan, a geometry, a project, a zip of one, or a plan's output (`.p01.hdf`).
 
     An output keeps HEC-RAS's own levels unless `solve`. `flows` is a flow file to use in place of the plan's, and
-    `plan` picks one from a zip. `foundations` is the owner's table, which overrules the records in `defaults`.
+    `plan` picks one from a zip. `return_periods` gives the years of profiles, by name. `foundations`
+    is the owner's table, which overrules the records in `defaults`.
     """
     path, found = Path(path), Findings()
     details = [*defaults, *([] if foundations is None else [read_details(foundations, units=units)])]
@@ -61,7 +75,9 @@ def ras_study(
     signature = _signature(path)
     if signature.startswith(b"PK"):
         with unzipped(path, plan) as chosen:
-            study = ras_study(chosen, solve=solve, flows=flows, units=units, defaults=details)
+            study = ras_study(
+                chosen, solve=solve, flows=flows, return_periods=return_periods, units=units, defaults=details
+            )
         notes = [f"The zip's {chosen.name} was read.", *study.notes]
         return replace(study, sources=[path, *others], notes=notes)
     if plan:
@@ -75,7 +91,10 @@ def ras_study(
         model, sources = read_project(chosen, Path(flows) if flows else None, units)
         found.add([solve_model(model)])
         system = model.system
-    return assemble(found.tables(), found, details, system, [*sources, *others])
+    rows, *tables = found.tables()
+    if return_periods and len(rows):
+        _date_floods(rows, return_periods)
+    return assemble([rows, *tables], found, details, system, [*sources, *others])
 
 
 def import_ras(path: str | PathLike[str], **options: object) -> pd.DataFrame:

@@ -6,6 +6,14 @@ from pathlib import Path
 from ..study_command import add_study_options, finish, study_options
 
 
+def _years(text: str) -> tuple[str, float]:
+    profile, _, years = text.rpartition("=")
+    try:
+        return profile, float(years)
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"{text!r}: write it as 'PF 1=100'") from None
+
+
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "model",
@@ -22,13 +30,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--plan", metavar="NAME", help="which plan of a zip, such as p02; its current one by default"
     )
+    parser.add_argument(
+        "--return-period",
+        metavar="PROFILE=YEARS",
+        type=_years,
+        action="append",
+        default=[],
+        help="for a profile whose name does not give it, as in 'PF 1=100' (repeatable)",
+    )
     add_study_options(parser)
 
 
 def run(args: argparse.Namespace) -> int:
     from ...sites.ras import ras_study
 
-    finish(
-        ras_study(args.model, solve=args.solve, flows=args.flows, plan=args.plan, **study_options(args)), args
-    )
+    options = {"solve": args.solve, "flows": args.flows, "plan": args.plan} | study_options(args)
+    finish(ras_study(args.model, return_periods=dict(args.return_period), **options), args)
     return 0

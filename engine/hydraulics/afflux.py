@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from ...physics.flow import froude
-from ...physics.hydraulics.edges import PIER
+from ...physics.hydraulics.edges import GROUND, PIER
 from ...physics.hydraulics.geometry import Section
-from ...physics.hydraulics.profile import FAULTS, LEVEL, lay_out
+from ...physics.hydraulics.profile import FAULTS, LEVEL, THROUGH, lay_out
 from ...physics.hydraulics.section import of_kind, wet
 from ...sites.rivers.crossing import Crossing
 from ...sites.rivers.ladder import named_profiles
@@ -37,7 +37,8 @@ def _without(model: Model, crossing: Crossing) -> Model:
 def _bridge_afflux(solved: Solved, crossing: Crossing) -> pd.DataFrame:
     """A row for each named flood, in SI: the greatest rise upstream, and what the afflux formulas take.
 
-    `depth`, `froude` and `blockage` are those of the section at the bridge in its natural state.
+    `depth`, `froude` and `blockage` are those of the section at the bridge in its natural state. Yarnell's
+    formula takes those of the opening instead, which start with `pier_`.
     """
     model, at, rows = _without(solved.model, crossing), crossing.at, {}
     built = lay_out(solved.model.river)
@@ -48,7 +49,11 @@ def _bridge_afflux(solved: Solved, crossing: Crossing) -> pd.DataFrame:
             flood, raised = model.floods[number], solved.named[number]
             low, high = (wet(natural.solver.edges_of(at), level) for level in (levels[at], raised[at, LEVEL]))
             depth = low.area / sum(low.widths)
-            piers = -of_kind(opening, low.level, PIER, -1.0)[0]
+            piers, span = (
+                -of_kind(opening, low.level, PIER, -1.0)[0],
+                of_kind(opening, low.level, GROUND, -1.0)[1],
+            )
+            clear = max(wet(opening, low.level).area + piers, 1e-9)
             rows[number] = {
                 "bridge_id": crossing.bridge.name,
                 "flood": model.label(flood.name),
@@ -58,7 +63,9 @@ def _bridge_afflux(solved: Solved, crossing: Crossing) -> pd.DataFrame:
                 "depth": depth,
                 "froude": froude(flood.flows[at] / low.area, depth),
                 "blockage": 1 - wet(opening, low.level).area / low.area,
-                "pier_blockage": piers / low.area,
+                "pier_depth": (between := clear / max(span, 1e-9)),
+                "pier_froude": froude(raised[at, THROUGH] / clear, between),
+                "pier_blockage": piers / clear,
                 "upstream_blockage": 1 - wet(opening, high.level).area / high.area,
             }
     return pd.DataFrame([rows[number] for number in sorted(rows)])
@@ -72,10 +79,8 @@ def study_afflux(
         _bridge_afflux(case, each) for cases in study.solved for case in cases for each in case.crossings
     ]
     table, kind = pd.concat(parts, ignore_index=True), bridge_type or "piers"
-    piers = table.pop("pier_blockage")
-    inputs = table.assign(
-        bridge_type=kind, pier_shape=pier_shape, blockage=piers if kind == "piers" else table["blockage"]
-    )
+    opening = {name: table.pop(f"pier_{name}") for name in ("depth", "froude", "blockage")}
+    inputs = table.assign(bridge_type=kind, pier_shape=pier_shape, **(opening if kind == "piers" else {}))
     found = [afflux_at(inputs.iloc[[at]]) for at in range(len(table))]
     for name in FORMULAS:
         table[name] = [each[name]["afflux"] if each[name]["in_domain"] else np.nan for each in found]

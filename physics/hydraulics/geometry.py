@@ -31,9 +31,8 @@ class Section:
     expansion: float = 0.3
     ineffective: Floats = field(default_factory=lambda: no_points(4))  # (left, right, top, 1 if permanent)
     obstructions: Floats = field(default_factory=lambda: no_points(3))  # (left, right, top)
-    levees: tuple[float, float, float, float] = (
-        math.nan,
-    ) * 4  # the left's station and top, then the right's
+    # The left levee's station and top, then the right's.
+    levees: tuple[float, float, float, float] = (math.nan,) * 4
     reach: str = ""
 
 

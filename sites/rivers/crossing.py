@@ -88,9 +88,8 @@ def _supports(bridge: Bridge, panels: Floats) -> Iterator[Support]:
             yield _abutment(f"{right} of opening {number}", before, -1, (a + b) / 2, piers)
             yield _abutment(f"{left} of opening {number + 1}", after, 1, (a + b) / 2, piers)
         elif not any(a <= pier.station <= b for pier in piers):
-            piers.append(
-                Pier((a + b) / 2, np.array([[b - a, 0.0]]))
-            )  # drawn as part of the deck, as in arches
+            # A pier that is drawn as part of the deck, as between arches.
+            piers.append(Pier((a + b) / 2, np.array([[b - a, 0.0]])))
     floor = np.concatenate(gaps) if gaps else panels
     ground = floor[:, p.LEFT : p.RIGHT + 1].ravel(), floor[:, p.FLOOR : p.FLOOR + 2].ravel()
     for number, pier in enumerate(sorted(piers, key=lambda pier: pier.station), 1):

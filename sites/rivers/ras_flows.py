@@ -81,7 +81,7 @@ def read_flows(path: Path, river: River, unit: float) -> tuple[list[Flood], list
     changes: dict[int, Floats] = {}
     boundaries: dict[tuple[str, int], _Boundary] = {}
     omissions: dict[int, Omission] = {}
-    count, boundary = 0, _Boundary(0)
+    count, title, boundary = 0, "", _Boundary(0)
     with lines.naming():
         for key, value in lines:
             words = [word.strip() for word in value.split(",")]
@@ -91,6 +91,8 @@ def read_flows(path: Path, river: River, unit: float) -> tuple[list[Flood], list
                     raise ValueError(
                         f"the limits are {MOST_PROFILES:,} profiles, and {MOST_LEVELS:,} levels in all"
                     )
+            elif key == "Flow Title":
+                title = value.strip()
             elif key == "Profile Names":
                 names = words
             elif key.endswith("Rch & RM"):
@@ -128,6 +130,7 @@ def read_flows(path: Path, river: River, unit: float) -> tuple[list[Flood], list
             with lines.naming(boundary.line):
                 start = _start(boundary, river.sections[foot], flows[profile, foot], unit)
             levels[profile, foot], slopes[profile, foot] = start
+    names = names or [title]  # old files name no profiles, but a lone one is what the title says
     names = names if len(names) == count else [""] * count  # a comma within a name leaves them all in doubt
     floods = [
         Flood(name or f"PF {at + 1}", flows[at], levels[at], slopes[at], return_period(name))

@@ -16,8 +16,13 @@ from .model import MOST_SECTIONS, Omission
 from .ras_bridge import Structure, cosine, skewed
 from .ras_lines import Lines, fields, figure, flag, size
 
-SECTION, BRIDGE, LATERAL = 1, 3, 6
-_KINDS = {2: "a culvert", 4: "a multiple opening", 5: "an inline structure", LATERAL: "a lateral structure"}
+SECTION, CULVERT, BRIDGE, MULTIPLE, INLINE, LATERAL = range(1, 7)
+_KINDS = {
+    CULVERT: "a culvert",
+    MULTIPLE: "a multiple opening",
+    INLINE: "an inline structure",
+    LATERAL: "a lateral structure",
+}
 _NOT_COMPUTED = {
     "roughness that varies with depth": re.compile(r"Vertical n"),
     "a lid": re.compile(r".*\bLid\b"),
@@ -74,9 +79,8 @@ def whole_levees(levees: list[float], ground: Floats) -> tuple[float, float, flo
 def _blocks(value: str, lines: Lines, unit: float) -> Floats:
     count, literal = fields(value, 2)
     blocks = lines.block(size(count), 3) * unit
-    for at, block in enumerate(
-        () if flag(literal) else blocks
-    ):  # one a side, each reaching to the section's end
+    # Unless they are literal, there is one a side, and each reaches to the section's end.
+    for at, block in enumerate(() if flag(literal) else blocks):
         left, right, top = np.nan_to_num(block)
         if not (left or right or top):
             block[:] = math.nan
@@ -242,9 +246,8 @@ def _place(found: Geometry, node: _Node, name: str, at: int, upstream: Any, down
         return
     if not (upstream and downstream) or at in bridges:
         raise ValueError(f"structure {node.name} needs a cross section on each side")
-    if (
-        node.kind in (BRIDGE, 4) and not structure.culverts
-    ):  # as one opening, a multiple one gives fair levels
+    # Solved as one opening, a multiple one gives fair levels upstream.
+    if node.kind in (BRIDGE, MULTIPLE) and not structure.culverts:
         bridges[at] = structure.bridge(name, upstream, downstream)
     if node.kind != BRIDGE or structure.culverts:
         kind = _KINDS.get(

@@ -23,9 +23,7 @@ class Solved:
     crossings: list[Crossing] = field(default_factory=list)
     rows: list[Columns] = field(default_factory=list)
     left_out: dict[str, str] = field(default_factory=dict)  # a crossing, and why
-    unreliable: dict[str, list[str]] = field(
-        default_factory=dict
-    )  # an omission, and the bridges that feel it
+    unreliable: dict[str, list[str]] = field(default_factory=dict)  # an omission, and who feels it
 
     def levels(self) -> Columns:
         """Each named flood at each section, from upstream."""

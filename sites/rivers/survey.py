@@ -18,14 +18,9 @@ from .survey_columns import EXAMPLE, OWN_COLUMNS, SURVEY_COLUMNS, WITH_DETAILS
 SurveySource: TypeAlias = str | Path | Mapping[str, pd.DataFrame]
 Sheet = dict[str, np.ndarray]  # one bridge's rows of a sheet, in SI
 
-MOST_BRIDGES = 50_000
-_SHAPE = (
-    "width",
-    "length",
-    "attack_angle",
-    "debris_width",
-    "debris_height",
-)  # what the water feels of a pier
+MOST_BRIDGES = 20_000
+# What the water feels of a pier.
+_SHAPE = ("width", "length", "attack_angle", "debris_width", "debris_height")
 
 
 @dataclass(frozen=True)

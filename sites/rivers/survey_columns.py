@@ -100,6 +100,7 @@ OWN_COLUMNS = {
             required=True,
             high=LARGEST_DISCHARGE,
             positive=True,
+            exact=True,
         ),
         elevation_column(
             "tailwater_elevation", "known water level at the section farthest downstream", "tailwater"

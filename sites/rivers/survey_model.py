@@ -111,7 +111,7 @@ def _rougher(river: River, factor: float) -> River:
 
 
 def survey_models(survey: Survey, system: str) -> list[Model]:
-    """One model if a tailwater is known. With a slope alone, the two ends of the range of slope and roughness."""
+    """One model if a tailwater is known. With a slope alone, the ends and middle of the range of slope and roughness."""
     facts, where = survey.bridge, f"sheet Bridges, row {survey.bridge['source_row']}"
     for name in ("low_chord_elevation", "deck_elevation", "deck_width", "channel_n"):
         if math.isnan(facts[name]):
@@ -134,11 +134,12 @@ def survey_models(survey: Survey, system: str) -> list[Model]:
     if not low <= slope <= high:
         raise ValueError(f"{where}: the slope must lie between slope_low and slope_high")
     method = (
-        f"approximate: no tailwater is known, so backwater from downstream is left out. The worse of a fast case "
-        f"(slope {high:.2g}, n less {share:.0%}) and a deep case (slope {low:.2g}, n plus {share:.0%}) governs. "
-        f"{METHOD}"
+        "approximate: no tailwater is known, so backwater from downstream is left out. The worst case governs, for "
+        f"slopes of {low:.2g} to {high:.2g} and n within {share:.0%}. {METHOD}"
     )
-    cases = {"fast": (high, 1 - share), "deep": (low, 1 + share)} if low < high or share else {"": (slope, 1)}
+    # Pressure flow may be worst between the ends: deep enough to wet the deck, and too shallow to spill over it.
+    cases = {"fast": (high, 1 - share), "middle": (slope, 1), "deep": (low, 1 + share)}
+    cases = cases if low < high or share else {"": (slope, 1)}
     blank = survey.floods["tailwater_elevation"]
     return [
         Model(

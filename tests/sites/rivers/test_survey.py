@@ -38,11 +38,12 @@ def test_a_slope_alone_gives_a_fast_and_a_deep_case_marked_approximate():
     assert (
         study.inventory.query("rating_only == 'no'")["hydraulics_note"].str.startswith("approximate:").all()
     )
-    fast, deep = (row for _, row in pier(example()).iterrows())
+    fast, stated, deep = (row for _, row in pier(example()).iterrows())
     book = example()
     book["Bridges"][["slope_low", "slope_high", "roughness_range"]] = 0.001, 0.001, 0
     (middle,) = (row for _, row in pier(book).iterrows())
     assert fast["velocity_fps"] > middle["velocity_fps"] > deep["velocity_fps"]
+    assert stated["velocity_fps"] == middle["velocity_fps"]
     assert fast["depth_ft"] < middle["depth_ft"] < deep["depth_ft"]
     assert middle[["width_ft", "length_ft", "nose", "d50_mm", "foundation_depth_ft"]].tolist() == [
         3,
