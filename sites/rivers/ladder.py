@@ -14,6 +14,7 @@ from .model import Flood, Model
 # Shares of the largest named flood. Past ALWAYS, a rung is kept only while the sections hold it.
 RUNGS = np.array([0.05, 0.1, 0.2, 0.3, 0.45, 0.6, 0.75, 0.9, 1.15, 1.3, 1.5, 1.7, 2.0, 2.5, 3.0, 4.0])
 ALWAYS = 2.0
+_FITTED = 20  # sections, for the slope of the bed
 
 
 class Profiles(NamedTuple):
@@ -37,11 +38,24 @@ def starting_levels(solver: Solver, flood: Flood) -> Floats:
     return levels
 
 
-def rated_levels(solver: Solver, at: int, flows: Floats, levels: Floats, wanted: Floats) -> Floats:
+def bed_slope(river: River, at: int) -> float:
+    """The slope of the line that best fits the bed of the reach above a section."""
+    last = at
+    while last + 1 < min(len(river.sections), at + _FITTED) and river.below[last + 1] == last:
+        last += 1
+    sections = river.sections[at : last + 1]
+    x = np.cumsum([0, *(section.lengths[1] for section in sections[1:])])
+    return float(np.polyfit(x, [section.ground[:, 1].min() for section in sections], 1)[0]) if x[-1] else 0.0
+
+
+def rated_levels(
+    solver: Solver, at: int, flows: Floats, levels: Floats, wanted: Floats, slope: float
+) -> Floats:
     """The levels of the `wanted` flows at a section where those of some `flows` are known.
 
-    Conveyance is interpolated against flow on logarithmic scales, which is exact at normal depth. Above the
-    largest flow it keeps its last trend, so a lake or a tide is not raised as a river would be.
+    Conveyance is interpolated against flow on logarithmic scales, which is exact at normal depth. A lake or a tide
+    must not be raised as a river would be, which would slow the larger flows. So above the largest known flow,
+    conveyance keeps its last trend; and where there is none, the level holds until normal depth at `slope` is higher.
     """
     pairs: dict[float, float] = {}
     for flow, level in sorted(zip(flows.tolist(), levels.tolist(), strict=True)):
@@ -50,15 +64,13 @@ def rated_levels(solver: Solver, at: int, flows: Floats, levels: Floats, wanted:
     if not pairs:
         return np.full(len(wanted), AT_CRITICAL)
     known, conveyances, asked = np.array(list(pairs)), np.array(list(pairs.values())), np.log(wanted)
-    trend = 1.0
+    rise = np.maximum(asked - known[-1], 0)
     if len(earlier := np.flatnonzero(known < known[-1] - 0.05)):
-        trend = min(
-            max((conveyances[-1] - conveyances[earlier[-1]]) / (known[-1] - known[earlier[-1]]), 0), 1
-        )
-    beyond = np.minimum(asked - known[0], 0) + trend * np.maximum(asked - known[-1], 0)
-    return np.array(
-        [solver.level(at, value) for value in np.exp(np.interp(asked, known, conveyances) + beyond)]
-    )
+        rise *= np.clip((conveyances[-1] - conveyances[earlier[-1]]) / (known[-1] - known[earlier[-1]]), 0, 1)
+    elif slope > 0:
+        rise = np.clip(asked - math.log(slope) / 2 - conveyances[-1], 0, rise)
+    found = np.exp(np.interp(asked, known, conveyances) + np.minimum(asked - known[0], 0) + rise)
+    return np.array([solver.level(at, conveyance) for conveyance in found])
 
 
 def _encroached(section: Section, left: float, right: float) -> Section:
@@ -93,7 +105,8 @@ def ladder(solver: Solver, floods: Sequence[Flood]) -> Profiles:
     levels = np.array([starting_levels(solver, flood) for flood in natural])
     known = np.full_like(flows, np.nan)
     for at in np.flatnonzero(~np.isnan(levels).any(axis=0)).tolist():
-        known[:, at] = rated_levels(solver, at, named[:, at], levels[:, at], flows[:, at])
+        slope = natural[-1].slopes[at] if natural[-1].slopes[at] > 0 else bed_slope(solver.river, at)
+        known[:, at] = rated_levels(solver, at, named[:, at], levels[:, at], flows[:, at], slope)
     return solve(solver, flows, known)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from ...physics.hydraulics.geometry import FAR, River, Section
 from ...physics.hydraulics.profile import lay_out
 from ..units import display_unit
-from .ladder import rated_levels
+from .ladder import bed_slope, rated_levels
 from .model import MOST_PROFILES, Flood, Model, return_period
 from .survey import Survey
 from .survey_parts import abutment_rows, require, surveyed_bridge, surveyed_sections
@@ -98,8 +98,9 @@ def _tailwaters(survey: Survey, river: River) -> np.ndarray:
             f"sheet Floods, row {row}: the tailwater is below the bed, or far above it. Give an elevation"
         )
     if (blank := np.isnan(levels)).any():
+        outlet = lay_out(River(river.sections[:1], [-1]))
         levels[blank] = rated_levels(
-            lay_out(River(river.sections[:1], [-1])), 0, flows[~blank], levels[~blank], flows[blank]
+            outlet, 0, flows[~blank], levels[~blank], flows[blank], bed_slope(river, 0)
         )
     return levels
 
@@ -111,7 +112,7 @@ def _rougher(river: River, factor: float) -> River:
 
 
 def survey_models(survey: Survey, system: str) -> list[Model]:
-    """One model if a tailwater is known. With a slope alone, the ends and middle of the range of slope and roughness."""
+    """One model if a tailwater is known. With a slope alone, three across the range of slope and n."""
     facts, where = survey.bridge, f"sheet Bridges, row {survey.bridge['source_row']}"
     for name in ("low_chord_elevation", "deck_elevation", "deck_width", "channel_n"):
         if math.isnan(facts[name]):

@@ -55,10 +55,16 @@ def test_a_slope_alone_gives_a_fast_and_a_deep_case_marked_approximate():
 
 
 def test_one_known_tailwater_serves_every_flood():
-    study = survey_study(changed(example(), "Floods", 1, "tailwater_elevation_ft", 110))
+    study = survey_study(changed(example(), "Floods", 1, "tailwater_elevation_ft", 108))
     below = study.levels.query("river_station == 'downstream face'")["water_surface_ft"].tolist()
-    assert below[0] < below[1] == 110 < below[2]
+    assert below[0] < below[1] == 108 < below[2]
     assert not study.inventory["hydraulics_note"].str.contains("approximate").any()
+
+
+def test_a_lone_tailwater_far_above_normal_depth_is_backwater_and_holds():
+    study = survey_study(changed(example(), "Floods", 1, "tailwater_elevation_ft", 112))
+    below = study.levels.query("river_station == 'downstream face'")["water_surface_ft"].tolist()
+    assert below[1:] == pytest.approx([112, 112], abs=1e-3)
 
 
 def test_a_survey_of_a_hec_ras_model_gives_its_figures(project):
