@@ -25,7 +25,7 @@ COMMANDS = {
     "watch": "which bridges to close or inspect, from gauges and forecasts",
     "floods": "Bulletin 17C flood quantiles from annual peaks",
     "forecast": "scour through a hydrograph, and when each pier passes its trigger",
-    "screen": "rank the bridges of a National Bridge Inventory file, with no pier data",
+    "screen": "rank a state's bridges from its inventory file, and plan for a budget",
     "assumptions": "print the costs and tables that decisions rest on, to edit and override",
     "report": "rebuild the report from stored results",
     "serve": "open the web app on this computer",

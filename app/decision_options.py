@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 from typing import Any
 
-from ..sites.errors import UsageError
+from .flood_options import add_peaks_options, peaks_setting
 
 _MULTIPLES = {"": 1, "k": 1e3, "m": 1e6}
 
@@ -21,11 +21,6 @@ def parse_dollars(text: str) -> float:
     return round(float(amount[1]) * _MULTIPLES[amount[2]], 2)
 
 
-def _gauge(text: str) -> tuple[str, Path]:
-    bridge, _, path = ("", "", text) if Path(text).is_file() else text.rpartition("=")
-    return bridge.strip(), Path(path)
-
-
 def add_assumptions_option(parser: argparse._ActionsContainer) -> None:
     parser.add_argument(
         "--assumptions", metavar="FILE", type=Path, help="your changes to what `scourcast assumptions` prints"
@@ -39,15 +34,8 @@ def add_budget_option(parser: argparse._ActionsContainer) -> None:
 
 
 def add_decision_options(parser: argparse.ArgumentParser) -> None:
+    add_peaks_options(parser)
     group = parser.add_argument_group("risk and plan")
-    group.add_argument(
-        "--peaks",
-        metavar="[BRIDGE=]FILE",
-        type=_gauge,
-        action="append",
-        default=[],
-        help="annual peaks for one bridge, or with no name for all the others (repeatable)",
-    )
     group.add_argument(
         "--quantiles",
         metavar="FILE",
@@ -56,6 +44,21 @@ def add_decision_options(parser: argparse.ArgumentParser) -> None:
     )
     group.add_argument(
         "--nbi", metavar="FILE", type=Path, help="a National Bridge Inventory file, for consequences"
+    )
+    group.add_argument(
+        "--sections",
+        metavar="FILE",
+        type=Path,
+        help="ground lines: a table of bridge_id, station, elevation and, if repeated, date",
+    )
+    group.add_argument(
+        "--flow-factor",
+        metavar="X",
+        type=float,
+        help="make every flood this many times as large, such as 1.2",
+    )
+    group.add_argument(
+        "--horizon", metavar="YEARS", type=float, help="the life over which risk is counted (default 50)"
     )
     add_budget_option(group)
     add_assumptions_option(group)
@@ -69,12 +72,28 @@ def add_decision_options(parser: argparse.ArgumentParser) -> None:
 
 def decision_settings(args: argparse.Namespace) -> dict[str, Any]:
     """The keywords for `assess`."""
-    if len(peaks := dict(args.peaks)) < len(args.peaks):
-        raise UsageError("Two --peaks files are for the same bridge. Write each as BRIDGE=FILE.")
-    names = ("quantiles", "nbi", "budget", "assumptions", "contraction_model")
-    return {"peaks": peaks or None, "flood_units": args.units} | {name: getattr(args, name) for name in names}
+    names = (
+        "quantiles",
+        "nbi",
+        "sections",
+        "budget",
+        "horizon",
+        "flow_factor",
+        "assumptions",
+        "contraction_model",
+    )
+    return {"peaks": peaks_setting(args), "flood_units": args.units} | {
+        name: getattr(args, name) for name in names
+    }
 
 
 def decision_inputs(args: argparse.Namespace) -> list[Path | None]:
     """The files that those options read."""
-    return [*dict(args.peaks).values(), args.quantiles, args.nbi, args.assumptions, args.contraction_model]
+    return [
+        *dict(args.peaks).values(),
+        args.quantiles,
+        args.nbi,
+        args.sections,
+        args.assumptions,
+        args.contraction_model,
+    ]

@@ -6,7 +6,7 @@ from typing import Any
 # Imported on first use: a command that needs one module should not wait for them all.
 _HOMES = {
     "assess": "assessment",
-    "bridge_table": "decisions.bridges",
+    "bridge_table": "results.bridges",
     "forecast": "forecasting",
     "plan_table": "decisions.plan",
     "load_model": "models.pier",

@@ -1,7 +1,7 @@
 """Assessing an inventory in memory."""
 
 import warnings
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -10,19 +10,19 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from ..scenarios.definitions import Scenario, with_built_in
+from ..scenarios.design_floods import EVERY_BRIDGE
 from ..scenarios.stress import file_values
 from ..sites.errors import InputError
 from ..sites.gaps import fill_gaps, with_neighbours
-from ..sites.grouping import bridge_numbers
+from ..sites.grouping import bridge_numbers, name_key
 from ..sites.inventory import read_inventory
-from ..sites.rejection import sort_rows
+from ..sites.methods import method_named
 from ..sites.tables import Table
 from .block import Job, Results
 from .decisions.plan import plan_arrays
-from .decisions.settings import read_decisions, report_unmatched
-from .models.pier import PierModel, load_model
+from .jobs import bridge_names, checked_rows, make_job, warn_of, with_side_files_matched
 from .results.dataset import build_dataset, rejected_arrays, run_attributes
+from .results.unassessed import unassessed_arrays
 from .results.variables import VARIABLES
 from .scheduling import block_size, cluster, run_blocks, split
 
@@ -32,60 +32,77 @@ MAX_CELLS = 50_000_000  # records x scenarios in memory: about 7 GB
 _FAULTS_SHOWN = 5
 
 
-def make_job(
-    method: str = "field",
-    columns: Collection[str] = (),
-    *,
-    scenarios: Path | str | Sequence[Scenario] | None = None,
-    model: Path | str | PierModel | None = None,
-    confidence: float = 0.95,
-    seed: int | None = None,
-    **deciding: Any,
-) -> Job:
-    """The job for an inventory that has `columns`. `deciding` goes to `read_decisions`."""
-    if model is None or isinstance(model, Path | str):
-        model = load_model(method, model)
-    job = Job(model, with_built_in(scenarios), confidence, seed, read_decisions(columns, **deciding))
-    if len({scenario.name for scenario in job.all_scenarios}) < len(job.all_scenarios):
-        raise InputError("With flood data, the scenario names 100-year and 500-year are taken: rename yours.")
-    return job
+def _warn_unmatched(results: xr.Dataset, job: Job) -> None:
+    """Name the bridges that the flood data or the NBI file did not reach."""
+    if "in_nbi" in results:
+        warn_of(results["bridge_id"].values[~results["in_nbi"].values], "Not in the NBI file, so not cleared")
+    if job.decisions and job.decisions.quantiles:
+        bridges, quantiles = results["bridge_id"].values, job.decisions.quantiles
+        unrated = bridges[results["hydraulics"].values == ""]
+        warn_of(unrated, "No 100- or 500-year scenario, for want of flood data or a discharge, at piers of")
+        if EVERY_BRIDGE in quantiles:
+            names = pd.unique(bridges)
+            shared = names[~pd.Index(name_key(names)).isin(set(quantiles) - {EVERY_BRIDGE})]
+            warn_of(
+                shared if len(shared) > 1 else (),
+                "One flood frequency curve serves all of these bridges, so they must share a river",
+            )
 
 
 def conclude(results: xr.Dataset, job: Job) -> xr.Dataset:
-    """Report what was unmatched, and return the plan's variables: the only ones that need every bridge."""
-    if job.decisions:
-        report_unmatched(results, job.decisions)
-    if job.decisions is None or job.decisions.budget is None:
+    """Give the run's notes, and return the variables that need every bridge."""
+    _warn_unmatched(results, job)
+    if not method_named(job.model.method).holds_beyond_data and (
+        outside := int((~results["envelope_in_domain"].values).sum())
+    ):
+        warnings.warn(
+            f"{outside:,} of {results.sizes['pier']:,} piers lie outside the range of the flume tests that the "
+            "published method learned from. There its figures can fall far below real scour: use method field.",
+            stacklevel=3,
+        )
+    if len(cautioned := np.flatnonzero(results["caution"].values != "")):
+        first = results.isel(pier=cautioned[0])
+        warnings.warn(
+            f"The inputs of {len(cautioned):,} of {results.sizes['pier']:,} foundations cannot all be right, "
+            f"so their scour may be too low. At row {first['governing_row'].item()}, "
+            f"{first['caution'].item()}.",
+            stacklevel=3,
+        )
+    if job.decisions is None:
         return xr.Dataset()
-    return build_dataset(plan_arrays(results, job.decisions.budget), job, results.attrs)
+    arrays = unassessed_arrays(results, job.decisions.nbi)
+    arrays |= {} if job.decisions.budget is None else plan_arrays(results, job.decisions.budget)
+    return build_dataset(arrays, job, results.attrs)
 
 
 def nothing_usable(rejected: pd.DataFrame) -> InputError:
     faults = [
         f"\n  row {row}, column {column!r}{f', value {value!r}' if value else ''}: {reason}"
-        for row, column, value, reason in rejected.head(_FAULTS_SHOWN).itertuples(index=False)
+        for row, column, value, reason, *_ in rejected.head(_FAULTS_SHOWN).itertuples(index=False)
     ]
     more = f"\n  and {len(rejected) - _FAULTS_SHOWN:,} more" if len(rejected) > _FAULTS_SHOWN else ""
     return InputError(f"No row can be assessed.{''.join(faults)}{more}")
 
 
-def with_positions(records: pd.DataFrame, usable: Any, first: int = 0) -> pd.DataFrame:
-    """Number the usable records in input order; a rejected one gets -1."""
-    return records.assign(position=np.where(usable, np.cumsum(usable) - 1 + first, -1))
+def _drainage_areas(records: pd.DataFrame) -> dict[str, float]:
+    if "drainage_area" not in records or "bridge_id" not in records:
+        return {}
+    return records["drainage_area"].groupby(name_key(records["bridge_id"].array)).max().dropna().to_dict()
 
 
-def set_out(inventory: Table, method: str, **settings: Any) -> tuple[Job, pd.DataFrame, pd.DataFrame]:
-    """The job, the records with their positions, and the faults of the rejected rows."""
-    usable, rejected = sort_rows(inventory, method)
-    job = make_job(method, inventory.headers, **settings)
+def prepare_run(inventory: Table, method: str, **settings: Any) -> tuple[Job, pd.DataFrame, pd.DataFrame]:
+    """The job, the records with their positions, and the faults of the rows and cells that are left out."""
+    method_named(method)
+    areas = _drainage_areas(inventory.records) if settings.get("peaks") else None
+    job = make_job(method, inventory.headers, areas, **settings)
+    usable, rejected, records = checked_rows(inventory, job)
     if not usable.any():
         raise nothing_usable(rejected)
-    records = with_positions(inventory.records, usable)
-    if job.model.method == "published":
+    if method_named(job.model.method).needs_whole_file:
         records = with_neighbours(records, usable)
         filled = fill_gaps(records[usable], bridge_numbers(records)[usable], method)[0]
         job = replace(job, whole_file=file_values(filled))
-    return job, records, rejected
+    return with_side_files_matched(job, bridge_names(records)), records, rejected
 
 
 def split_results(results: Results, earlier_piers: int) -> tuple[Results, Results]:
@@ -110,15 +127,6 @@ def place(whole: Results, size: int, position: Any, part: Results) -> None:
         whole[name][rows] = values
 
 
-def _warn_outside_flumes(results: xr.Dataset) -> None:
-    if outside := int((~results["envelope_in_domain"].values).sum()):
-        warnings.warn(
-            f"{outside:,} of {results.sizes['pier']:,} piers lie outside the range of the flume tests that the "
-            "published method learned from. There its figures can fall far below real scour: use method field.",
-            stacklevel=3,
-        )
-
-
 def assess(
     inventory: Table | pd.DataFrame | Path | str,
     method: str = "field",
@@ -136,11 +144,12 @@ def assess(
     changes a result. `settings` are `scenarios` (a TOML file or `Scenario`s, added to the built-in five),
     `model` (a folder from `scourcast train`), `confidence` (the bound's level) and `seed` (turns noise on).
     For decisions they are `peaks` (a file, or a mapping from bridge to file), `quantiles` (a table), `nbi`,
-    `budget` (dollars), `assumptions` (a TOML file or a mapping) and `contraction_model` (a folder).
+    `sections` (a table), `budget` (dollars), `horizon` (years), `flow_factor`, `assumptions` (a TOML file or a
+    mapping) and `contraction_model` (a folder). With `estimate_flow`, a pier needs no velocity or depth.
     """
     if not isinstance(inventory, Table):
-        inventory = read_inventory(inventory)
-    job, records, rejected = set_out(inventory, method, **settings)
+        inventory = read_inventory(inventory, flows=not settings.get("estimate_flow"))
+    job, records, rejected = prepare_run(inventory, method, **settings)
     size = int(records["position"].max()) + 1
     if size * len(job.all_scenarios) > MAX_CELLS:
         raise InputError(
@@ -166,6 +175,4 @@ def assess(
     for name in list(piers[0]):
         arrays[name] = np.concatenate([block.pop(name) for block in piers])
     results = build_dataset(arrays | rejected_arrays(rejected), job, run_attributes(job, inventory))
-    if job.model.method == "published":
-        _warn_outside_flumes(results)
-    return results.assign(conclude(results, job).data_vars) if job.decisions else results
+    return results.assign(added.data_vars) if (added := conclude(results, job)) else results

@@ -1,5 +1,6 @@
 """Every cost, effectiveness and unconfirmed table: the defaults, and a user's overrides."""
 
+import json
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
@@ -35,6 +36,10 @@ def _merged(default: Any, given: Any, keys: tuple[str, ...]) -> Any:
         if not isinstance(given, list | tuple) or len(given) != len(default):
             raise InputError(f"{name} must be a list of {len(default)}, such as {default}.")
         return [_merged(old, new, keys) for old, new in zip(default, given, strict=True)]
+    if isinstance(default, bool | str):
+        if type(given) is not type(default):
+            raise InputError(f"{name} is {given!r}, and must be written like {json.dumps(default)}.")
+        return given
     words = {key.rpartition("_")[2] for key in keys}
     high = 1 if words.intersection(_FRACTIONS) else _LARGEST
     if isinstance(given, bool) or not isinstance(given, int | float) or not 0 <= given <= high:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -10,22 +10,39 @@ from numpy.typing import NDArray
 
 from ..scenarios.definitions import Scenario
 from ..scenarios.design_floods import DESIGN_FLOODS
-from ..scenarios.stress import FileValues, expand, stress
-from ..sites.gaps import ASSUMABLE, fill_gaps
-from ..sites.grouping import bridge_numbers, close_gaps, group_max, group_min, labels, pier_numbers
+from ..scenarios.stress import FileValues
+from ..sites.bridge_columns import KINDS
+from ..sites.conditions import Flags, Floats, Texts
+from ..sites.gaps import ASSUMABLE, was_assumed
+from ..sites.grouping import Groups, group_max, labels
+from ..sites.methods import method_named
 from ..sites.rejection import numbers
-from ..sites.risk_columns import spread_over_piers
-from .decisions.margins import design_floods
-from .decisions.piers import decide
+from ..sites.resolved import Resolved, resolve
+from .cautions import cautions
+from .cells import Scored, score
+from .decisions.decide import Decided, decide
+from .decisions.scour import Scorer
 from .decisions.settings import Decisions
-from .decisions.site import Site
-from .decisions.status import UNKNOWN_FOUNDATION
-from .envelopes import envelopes, keep_holes
-from .equations import equation_scour
-from .models.pier import PierModel
-from .results.variables import PASSED_ON
+from .decisions.side_files import lacks_floods, with_sections
+from .decisions.site import build_site, stated_rows
+from .decisions.status import UNKNOWN_FOUNDATION, Need, listed
+from .envelopes import Envelopes, envelopes
+from .models.pier import PierModel, SiteEffect, flow_model, site_effect, soundings
+from .models.pier.distribution import DEFAULT_CONFIDENCE
 
+# The dataset's variables, by name.
 Results = dict[str, NDArray[Any]]
+
+# Inventory columns that the dataset holds as given, and their names there.
+PASSED_ON = {
+    "scour": "measured_scour",
+    "d84": "d84",
+    "return_period": "return_period",
+    "latitude": "latitude",
+    "longitude": "longitude",
+}
+# Text columns that the dataset holds for each foundation.
+NOTES = ("datum", "hydraulics_note", "hydraulics_warning")
 
 
 @dataclass(frozen=True)
@@ -37,91 +54,194 @@ class Job:
     confidence: float
     seed: int | None
     decisions: Decisions | None = None
+    estimate_flow: bool = False
     whole_file: FileValues | None = None
+
+    @property
+    def has_floods(self) -> bool:
+        return bool(self.decisions and self.decisions.quantiles)
 
     @cached_property
     def all_scenarios(self) -> tuple[Scenario, ...]:
         """The stress scenarios, then the names of any design floods."""
-        added = DESIGN_FLOODS if self.decisions and self.decisions.quantiles else ()
-        return (*self.scenarios, *map(Scenario, added))
+        return (*self.scenarios, *map(Scenario, DESIGN_FLOODS if self.has_floods else ()))
 
 
-def survey(job: Job, block: pd.DataFrame) -> tuple[Site, Results]:
-    """The block's usable records with their gaps filled, and the rows that each one's pier and bridge lost.
+class Described(NamedTuple):
+    """Who each foundation is, and what its figures leave out."""
 
-    `block` holds inventory records with their `position` among the run's usable rows: -1 for a rejected one.
-    """
-    usable = block["position"].to_numpy() >= 0
-    bridge = bridge_numbers(block)
-    pier = pier_numbers(block, bridge)
-    losers = {"rejected_records": pier} | ({"bridge_rejected_records": bridge} if job.decisions else {})
-    lost = {
-        name: np.bincount(group, ~usable)[group][usable].astype(np.int32) for name, group in losers.items()
+    bridge_id: Texts
+    pier_id: Texts
+    kind: Texts
+    governing_row: Groups
+    caution: Texts
+    pier_assumed: Flags
+    rejected_records: Groups
+    bridge_rejected_records: Groups | None
+    flow_estimated: Flags | None
+
+
+class History(NamedTuple):
+    """What was measured at each foundation, and what the model made of it."""
+
+    deepest_measured: Floats | None = None
+    measured_above_bound: Flags | None = None
+    envelope_before_history: Floats | None = None
+    envelope_upper_before_history: Floats | None = None
+    history_measurements: Groups | None = None
+    history_floods: Groups | None = None
+    history_neighbours: Groups | None = None
+    history_shift: Floats | None = None
+    history_stretch: Floats | None = None
+
+
+def _with_estimated_flows(job: Job, block: pd.DataFrame) -> pd.DataFrame:
+    """A pier's row that lacks its velocity or depth takes that of a common flood, and so is no design flood."""
+    width = np.fmin(numbers(block, "width"), numbers(block, "width_normal"))
+    velocity, depth = flow_model(job.model).estimate(
+        np.nan_to_num(width, nan=1.0), numbers(block, "drainage_area")
+    )
+    estimated = np.isnan(numbers(block, "velocity") + numbers(block, "depth")) & ~np.isnan(width)
+    floods = {name: block[name].mask(estimated) for name in ("return_period", "discharge") if name in block}
+    return block.assign(estimated_velocity=velocity, estimated_depth=depth, **floods)
+
+
+def _estimated(rows: Resolved) -> Flags:
+    return (rows.was_assumed("velocity") | rows.was_assumed("depth")) & ~rows.foundations.is_abutment
+
+
+def _site_effect(job: Job, rows: Resolved) -> SiteEffect:
+    """What each pier's measurements teach. Where a measurement may have been lost, the others can only raise."""
+    found = soundings(rows.records, rows.base, rows.bridge, rows.foundation)
+    measured = np.where(rows.foundations.is_abutment[rows.foundation], np.nan, found.measured)
+    guessed = was_assumed(rows.assumed, "velocity") | was_assumed(rows.assumed, "depth")
+    found = found._replace(
+        measured=measured, could_see=found.could_see & ~guessed & ~rows.bridge_damaged[rows.bridge]
+    )
+    # With nothing measured, one row's prediction serves as well as all: none is looked at.
+    scored = rows.base if (measured >= 0).any() else rows.base.take(slice(1))
+    effect = site_effect(job.model.site_error, job.model.predict(scored), found)
+    if job.estimate_flow:
+        return effect._replace(
+            stretch=effect.stretch * np.where(_estimated(rows), flow_model(job.model).stretch, 1.0)
+        )
+    return effect
+
+
+def _history(rows: Resolved, scored: Scored, found: Envelopes, effect: SiteEffect) -> History:
+    if "scour" not in rows.records:
+        return History()
+    deepest = group_max(numbers(rows.records, "scour"), rows.foundation)
+    if scored.unlearned is None:
+        return History(deepest, deepest > found.envelope_upper)
+    scour, upper = (group_max(values.max(axis=0), rows.foundation) for values in scored.unlearned)
+    counts = effect.measurements, effect.floods, effect.neighbours
+    return History(deepest, deepest > upper, scour, upper, *counts, effect.shift, effect.stretch)
+
+
+def _described(job: Job, rows: Resolved, governing: Groups, assumed: Flags) -> Described:
+    wrong = cautions(rows.base)
+    return Described(
+        bridge_id=rows.bridge_names[rows.bridge_of],
+        pier_id=labels(rows.records, "pier_id", rows.first_rows),
+        kind=np.array(KINDS, object)[1 * rows.foundations.is_abutment],
+        governing_row=rows.records["source_row"].to_numpy()[governing],
+        caution=listed(group_max(np.column_stack(list(wrong.values())), rows.foundation), list(wrong)),
+        pier_assumed=group_max(assumed, rows.foundation),
+        rejected_records=rows.lost_rows,
+        bridge_rejected_records=rows.bridge_lost_rows[rows.bridge_of] if job.decisions else None,
+        flow_estimated=_estimated(rows) if job.estimate_flow else None,
+    )
+
+
+def _notes(rows: Resolved) -> Results:
+    """Each foundation's different texts in each of NOTES, joined."""
+    found = {}
+    for name in (name for name in NOTES if name in rows.records):
+        texts = (
+            pd.DataFrame({"at": rows.foundation, "text": rows.records[name].array}).dropna().drop_duplicates()
+        )
+        found[name] = np.full(rows.foundations.size, "", object)
+        np.add.at(
+            found[name],
+            texts["at"],
+            np.where(texts["at"].duplicated(), "; ", "") + texts["text"].to_numpy(object),
+        )
+    return found
+
+
+def _lacking(job: Job, rows: Resolved, found: Envelopes) -> dict[Need, Flags]:
+    """What keeps the model itself from clearing a pier."""
+    pier = ~rows.foundations.is_abutment
+    lacking = {Need.FULL_CONFIDENCE: pier & (job.confidence < DEFAULT_CONFIDENCE)}
+    if job.estimate_flow:
+        lacking[Need.STUDIED_FLOW] = _estimated(rows)
+    if not method_named(job.model.method).holds_beyond_data:
+        guessed = _estimated(rows) | rows.was_assumed("width")
+        lacking[Need.IN_RANGE] = pier & (~found.envelope_in_domain | guessed)
+    return lacking
+
+
+def _variables(*parts: Any) -> Results:
+    """The fields of named tuples, less those that are None."""
+    return {name: values for part in parts for name, values in part._asdict().items() if values is not None}
+
+
+def run_block(job: Job, block: pd.DataFrame) -> tuple[Results, Decided | None]:
+    """`block` holds inventory records with their `position` among the run's usable rows: -1 for a rejected one."""
+    decisions, site, decided = job.decisions, None, None
+    block = _with_estimated_flows(job, block) if job.estimate_flow else block
+    rows = resolve(block, job.model.method, shared_shape=decisions is not None)
+    scorer = Scorer(job.model, job.confidence, _site_effect(job, rows))
+    if decisions:
+        rows, unmatched, other_datum = with_sections(rows, decisions)
+        site = build_site(rows, scorer, decisions)
+    scored = score(
+        rows, site, scorer, job.scenarios, floods=job.has_floods, whole_file=job.whole_file, seed=job.seed
+    )
+    cells = scored.cells
+    wet = (cells.velocity > 0) & (cells.depth > 0)
+    found, governing = envelopes(
+        cells.scour,
+        cells.scour_upper,
+        scored.hec18,
+        cells.in_domain,
+        wet,
+        stated_rows(rows),
+        rows.foundation,
+        job.all_scenarios,
+    )
+    assumed = np.column_stack([was_assumed(rows.assumed, name) for name in ASSUMABLE])
+    assumed[rows.foundations.is_abutment[rows.foundation]] &= np.isin(ASSUMABLE, ("velocity", "depth", "d50"))
+    records = rows.records
+    results = {
+        "position": records["position"].to_numpy(),
+        "pier_index": rows.foundation,
+        "source_row": records["source_row"].to_numpy(),
+        **rows.base._asdict(),
+        "assumed": assumed,
+        **{name: numbers(records, column) for column, name in PASSED_ON.items() if column in records},
+        **{name: np.ascontiguousarray(values.swapaxes(0, 1)) for name, values in _variables(cells).items()},
+        **_variables(
+            found, _described(job, rows, governing, assumed), _history(rows, scored, found, scorer.effect)
+        ),
+        "status": np.full(rows.foundations.size, UNKNOWN_FOUNDATION, object),
     }
-    spread = spread_over_piers(block, pier) if job.decisions else {}
-    if not usable.all():
-        block, bridge, pier = block[usable], close_gaps(bridge[usable]), close_gaps(pier[usable])
-        spread = {name: values[usable] for name, values in spread.items()}
-    base, assumed = fill_gaps(block, bridge, job.model.method)
-    quantiles = job.decisions.quantiles if job.decisions else {}
-    return Site(job.model, job.confidence, quantiles, block, spread, base, assumed, bridge, pier), lost
+    if decisions and site and scored.stress:
+        lacking = _lacking(job, rows, found) | {
+            Need.SIDE_FILE: (unmatched | lacks_floods(rows, decisions))[rows.bridge_of],
+            Need.ONE_DATUM: other_datum[rows.bridge_of],
+        }
+        decided = decide(site, decisions, scored.stress, found.driver, lacking)
+        results |= _variables(*decided.figures) | _notes(rows)
+        results |= {f"given_{name}": values for name, values in site.foundations.known().items()}
+        flows = decided.flood_flows.known()
+        results |= {
+            f"flow_{name}": values.reshape(site.foundations.size, -1) for name, values in flows.items()
+        }
+    return results, decided
 
 
 def assess_block(job: Job, block: pd.DataFrame) -> Results:
     """The dataset's record and pier variables, and each record's `position` among the run's usable rows."""
-    site, lost = survey(job, block)
-    records, base, assumed, pier = site.records, site.base, site.assumed, site.pier
-    changed = stress(base, site.bridge, job.scenarios, job.whole_file, job.seed)
-    derived = design_floods(site, changed) if site.quantiles else None
-    flood = expand(base, derived.changed if derived else changed)
-    predicted = job.model.predict(flood, job.confidence)
-    flat = {
-        "scour": predicted.scour,
-        "scour_upper": predicted.upper,
-        "in_domain": predicted.in_domain,
-        "member_scour": predicted.members.astype(np.float32, copy=False),
-        "equation_scour": equation_scour(flood, job.model.khan_ismael_k),
-        **{name: getattr(flood, name) for name in ("velocity", "depth", "critical_velocity", "duration")},
-    }
-    if job.model.method == "published":
-        flat |= {"scenario_d50": flood.d50, "scenario_sigma_g": flood.sigma_g}
-    cells = {name: values.reshape(-1, base.size, *values.shape[1:]) for name, values in flat.items()}
-    if job.model.method == "field":
-        keep_holes(flood, cells["scour"])
-        keep_holes(flood, cells["scour_upper"])
-
-    wet = (cells["velocity"] > 0) & (cells["depth"] > 0)
-    piers, governing = envelopes(cells["scour"], wet, pier, job.all_scenarios)
-    source_row = records["source_row"].to_numpy()
-    was_assumed = np.array([assumed & (1 << bit) > 0 for bit in range(len(ASSUMABLE))]).T
-    given = {name: numbers(records, column) for column, name in PASSED_ON.items() if column in records}
-    piers |= {
-        "bridge_id": labels(records, "bridge_id", governing),
-        "pier_id": labels(records, "pier_id", governing),
-        "envelope_upper": group_max(cells["scour_upper"].max(axis=0), pier),
-        "envelope_hec18": group_max(cells["equation_scour"][:, :, 0].max(axis=0), pier),
-        "envelope_in_domain": group_min((cells["in_domain"] | ~wet).all(axis=0), pier),
-        "governing_row": source_row[governing],
-        **{name: values[governing] for name, values in lost.items()},
-        "pier_assumed": group_max(was_assumed, pier),
-    }
-    if "measured_scour" in given:
-        piers["deepest_measured"] = group_max(given["measured_scour"], pier)
-        piers["measured_above_bound"] = piers["deepest_measured"] > piers["envelope_upper"]
-    if derived:
-        cells["applies"] = derived.applies
-    if job.decisions:
-        names = [scenario.name for scenario in job.all_scenarios]
-        piers = decide(site, job.decisions, flood, cells, derived, piers, names)
-    else:
-        piers["status"] = np.array([UNKNOWN_FOUNDATION], object).repeat(len(governing))
-    return {
-        "position": records["position"].to_numpy(),
-        "pier_index": pier,
-        "source_row": source_row,
-        **base._asdict(),
-        "assumed": was_assumed,
-        **given,
-        **{name: np.ascontiguousarray(values.swapaxes(0, 1)) for name, values in cells.items()},
-        **piers,
-    }
+    return run_block(job, block)[0]

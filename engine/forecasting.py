@@ -1,4 +1,4 @@
-"""An inventory through a hydrograph: scour in time, and when each pier passes its trigger."""
+"""An inventory through a hydrograph: scour in time, and when each foundation passes its trigger."""
 
 import warnings
 from collections.abc import Mapping
@@ -8,20 +8,22 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..sites.conditions import Flags, Floats
+from ..sites.display import Display
 from ..sites.errors import InputError
+from ..sites.grouping import Groups, name_key
 from ..sites.hydrograph import Hydrograph, read_hydrograph
 from ..sites.inventory import read_inventory
 from ..sites.tables import Source, Table
-from ..sites.units import display_unit
-from .assessment import Progress, set_out
-from .assumptions import load_assumptions
-from .block import assess_block, survey
-from .decisions.history import history, seconds_where
-from .decisions.status import FAR_FLOOD, NEEDS, first_of, listed
+from .assessment import Progress, nothing_usable, prepare_run
+from .block import Results, run_block
+from .decisions.decide import Decided
+from .decisions.history import History, by_discharge, by_velocity, seconds_where
+from .decisions.status import NEEDS, first_of, listed
 
-MAX_POINTS = 10_000_000  # piers x readings
-_POINTS_AT_ONCE = 100_000
-_DEPTHS = ("scour", "scour_upper", "hec18", "total_scour", "total_scour_hec18", "margin", "margin_hec18")
+MAX_POINTS = 10_000_000  # foundations x readings
+_POINTS_AT_ONCE = 200_000
+_FLOWS = History._fields[:3]
 NO_DISCHARGE = "not forecast: its most severe row has no discharge, or is dry"
 
 
@@ -30,79 +32,100 @@ class Forecast:
     """Tables in the inventory's units. Times are in UTC where the hydrograph names its zones."""
 
     piers: pd.DataFrame  # the first to pass its trigger first
-    history: (
-        pd.DataFrame
-    )  # a row for each pier and reading; `row`, an inventory row, tells unnamed piers apart
+    # A row for each foundation and reading. `row`, an inventory row, tells unnamed piers apart.
+    history: pd.DataFrame
     hydrograph: Hydrograph
     rejected: pd.DataFrame
     unit_system: str
 
 
-def _in_units(columns: Mapping[str, Any], system: str) -> pd.DataFrame:
-    table = {}
-    for name, values in columns.items():
-        dimension = {"velocity": "velocity", "discharge": "discharge", "depth": "length"}.get(
-            name.split("_")[-1]
-        )
-        if dimension or name in _DEPTHS:
-            unit = display_unit(dimension or "length", system)
-            name, values = (
-                f"{name}_{unit.suffix}",
-                np.round(values / unit.factor, 1 if dimension == "discharge" and system == "us" else 3),
-            )
-        table[name] = values
-    return pd.DataFrame(table, copy=False)
+def _in_units(columns: Mapping[str, Any], display: Display) -> dict[str, Any]:
+    def dimension(name: str) -> str | None:
+        kinds = {"velocity": "velocity", "discharge": "discharge", "depth": "length", "elevation": "length"}
+        return "length" if name in History._fields[3:] else kinds.get(name.rpartition("_")[2])
+
+    return display.columns({name: (values, dimension(name)) for name, values in columns.items()})
 
 
-def _one_bridge(inventory: Table, bridge: str) -> Table:
-    records = inventory.records
-    kept = records[records["bridge_id"] == bridge] if "bridge_id" in records else records[:0]
-    if kept.empty:
+def _rows_of(records: pd.DataFrame, bridge: str) -> Flags:
+    keys = name_key(records["bridge_id"].array) if "bridge_id" in records else np.full(len(records), "")
+    if not (rows := (keys == name_key([bridge])[0]) & (keys != "")).any():
         raise InputError(f"The inventory has no bridge_id {bridge!r}.")
-    problems = inventory.problems[inventory.problems["source_row"].isin(kept["source_row"])]
-    return replace(inventory, records=kept.reset_index(drop=True), problems=problems)
+    return rows
 
 
-def _summary(
-    assessed: Mapping[str, Any], piers: Any, series: Mapping[str, Any], hydrograph: Hydrograph, discharge: Any
-) -> dict[str, Any]:
-    """A row for every pier: those not among `piers` have blanks, and an outcome that says why."""
-    trigger = assessed["trigger_discharge"][piers, None]
-    # A long flood can use up the margin below the trigger discharge, which is for a flood of ordinary length.
-    passed = (discharge >= trigger) | (np.minimum(series["margin"], series["margin_hec18"]) <= 0)
-    passed = np.logical_or.accumulate(passed, axis=1)
-    first, ever = passed.argmax(axis=1), passed[:, -1]
-    known = np.flatnonzero(hydrograph.known)
-    unknown = np.isnan(assessed["foundation_depth"][piers])
+def _outcomes(
+    series: History, decided: Decided, at: Groups, hydrograph: Hydrograph, discharge: Floats
+) -> pd.DataFrame:
+    passed = series.governing_margin <= 0
+    first, ever, known = passed.argmax(axis=1), passed[:, -1], np.flatnonzero(hydrograph.known)
+    unknown = np.isnan(decided.site.foundations.foundation_depth[at])
     outcomes = {
         "no trigger: the foundation is unknown": unknown,
         "past its trigger at the first reading": ever & (first == 0),
         "passes its trigger in or just after a gap": ever & ~hydrograph.bridged[known[first] - 1],
         "passes its trigger": ever,
-        "below its trigger, but the record has gaps": np.full(len(piers), not hydrograph.bridged.all()),
+        "below its trigger, but the record has gaps": np.full(len(at), not hydrograph.bridged.all()),
     }
-    above = seconds_where(discharge >= trigger, hydrograph)[:, -1] / 3600
+    above = seconds_where(discharge >= decided.crossings.at[decided.leading[at], None], hydrograph)
+    mobile = seconds_where((series.velocity > series.critical_velocity) & (series.depth > 0), hydrograph)
     found = {
         "outcome": first_of(outcomes, "below its trigger"),
         "trigger_time": hydrograph.records["time"].iloc[known[first]].where(ever).array,
-        "hours_above_trigger": np.where(unknown | np.isnan(discharge[0]), np.nan, above.round(2)),
-        "hours_mobile": (series["mobile"][:, -1] / 3600).round(2),
-        **{f"peak_{name}": series[name].max(axis=1) for name in ("velocity", "depth")},
-        **{name: series[name][:, -1] for name in _DEPTHS},
+        "hours_above_trigger": np.where(unknown | np.isnan(discharge[0]), np.nan, (above / 3600).round(2)),
+        "hours_mobile": (mobile / 3600).round(2),
+        "peak_velocity": series.velocity.max(axis=1),
+        "peak_depth": series.depth.max(axis=1),
+        **{name: values[:, -1] for name, values in series._asdict().items() if name not in _FLOWS},
     }
-    rows = (
-        pd.DataFrame(found, piers).reindex(range(len(assessed["status"]))).fillna({"outcome": NO_DISCHARGE})
-    )
-    return {
-        **{name: assessed[name] for name in ("bridge_id", "pier_id")},
+    return pd.DataFrame(found, at)
+
+
+def _pier_table(assessed: Results, outcomes: pd.DataFrame, display: Display) -> pd.DataFrame:
+    """A row for every foundation. One that was not forecast has blanks, and an outcome that says why."""
+    rows = outcomes.reindex(range(len(assessed["status"]))).fillna({"outcome": NO_DISCHARGE})
+    triggers = ("trigger_discharge", "trigger_velocity", "trigger_depth", "trigger_elevation", "trigger_by")
+    columns = {
+        **{name: assessed[name] for name in ("bridge_id", "pier_id", "kind")},
         **dict(rows.items()),
-        **{
-            name: assessed[name]
-            for name in ("trigger_discharge", "trigger_velocity", "trigger_depth", "trigger_by")
-        },
+        **{name: assessed[name] for name in triggers},
         "missing": listed(assessed["missing"], NEEDS),
         "row": assessed["basis_row"],
     }
+    order = ["trigger_time", display.header("governing_margin", "length"), "bridge_id", "pier_id"]
+    return pd.DataFrame(_in_units(columns, display)).sort_values(order)
+
+
+def _forecastable(decided: Decided, readings: pd.DataFrame) -> tuple[Groups, bool]:
+    """The foundations that can follow these readings, and whether they do so by discharge."""
+    gauged, at_pier = (
+        readings["discharge"].notna().all(),
+        readings[["velocity", "depth"]].notna().all(axis=None),
+    )
+    site = decided.site
+    rated = site.ratings.gauged[decided.leading] & site.rows.at_bridge(site.rows.anywhere(site.flows.wet))
+    if not (gauged or at_pier):
+        raise InputError(
+            "The hydrograph mixes discharges with velocities and depths. Give one kind in every row."
+        )
+    discharges = bool(gauged and (rated.any() or not at_pier))
+    if not len(at := np.flatnonzero(rated | (not discharges))):
+        raise InputError(
+            "A forecast needs to know the discharge of the flows in the inventory. Add a discharge_cfs or "
+            "discharge_cms column, or give a hydrograph of velocity and depth at the pier."
+        )
+    if len(at) * len(readings) > MAX_POINTS:
+        raise InputError(
+            f"{len(at):,} piers at {len(readings):,} readings pass the limit of {MAX_POINTS:,} points. "
+            "Shorten the hydrograph, or choose a bridge with --bridge."
+        )
+    if (bridges := len(set(site.rows.bridge_names[site.rows.bridge_of[at]]))) > 1:
+        warnings.warn(
+            f"One hydrograph is applied to {bridges:,} bridges. To choose one, use --bridge.", stacklevel=3
+        )
+    if not discharges and len(at) > 1:
+        warnings.warn("The hydrograph's velocity and depth are applied to every pier alike.", stacklevel=3)
+    return at, discharges
 
 
 def forecast(
@@ -114,68 +137,60 @@ def forecast(
     progress: Progress | None = None,
     **settings: Any,
 ) -> Forecast:
-    """Run every pier, or those of one `bridge`, through the hydrograph. `settings`: `model`, `confidence`."""
+    """Run every foundation, or those of one `bridge`, through the hydrograph. `settings` are those of `assess`."""
     inventory = inventory if isinstance(inventory, Table) else read_inventory(inventory)
     hydrograph = hydrograph if isinstance(hydrograph, Hydrograph) else read_hydrograph(hydrograph)
-    if bridge is not None:
-        inventory = _one_bridge(inventory, bridge)
-    job, records, rejected = set_out(inventory, method, assumptions={}, **settings)
-    site = survey(job, records)[0]
+    wanted = None if bridge is None else _rows_of(inventory.records, bridge)
+    job, records, rejected = prepare_run(
+        inventory, method, **{**settings, "assumptions": settings.get("assumptions") or {}}
+    )
+    if wanted is not None:
+        records, rejected = (
+            records[wanted],
+            rejected[rejected["source_row"].isin(records["source_row"][wanted])],
+        )
+        if records["position"].max() < 0:
+            raise nothing_usable(rejected)
     readings = hydrograph.records[hydrograph.known].reindex(
         columns=["time", "discharge", "velocity", "depth"]
     )
-    gauged, at_pier = (
-        readings["discharge"].notna().all(),
-        readings[["velocity", "depth"]].notna().all(axis=None),
+    assert job.decisions
+    # The hydrograph is the flood here, so what is missing is judged at its peak.
+    peak = readings["discharge"].max()
+    assessed, decided = run_block(
+        replace(job, decisions=replace(job.decisions, peak=peak if peak > 0 else None)), records
     )
-    by_discharge = bool(gauged and (site.rating.gauged.any() or not at_pier))
-    if not (gauged or at_pier):
-        raise InputError(
-            "The hydrograph mixes discharges with velocities and depths. Give one kind in every row."
-        )
-    piers = np.flatnonzero(site.rating.gauged | (not by_discharge))
-    if not len(piers):
-        raise InputError(
-            "A forecast needs to know the discharge of the flows in the inventory. Add a discharge_cfs or "
-            "discharge_cms column, or give a hydrograph of velocity and depth at the pier."
-        )
-    if len(piers) * len(readings) > MAX_POINTS:
-        raise InputError(
-            f"{len(piers):,} piers at {len(readings):,} readings pass the limit of {MAX_POINTS:,} points. "
-            "Shorten the hydrograph, or choose a bridge with --bridge."
-        )
-    if (bridges := len(set(site.bridge_ids[piers]))) > 1:
-        warnings.warn(
-            f"One hydrograph is applied to {bridges:,} bridges. To choose one, use --bridge.", stacklevel=2
-        )
-    if not by_discharge and len(piers) > 1:
-        warnings.warn("The hydrograph's velocity and depth are applied to every pier alike.", stacklevel=2)
+    assert decided
+    at, discharges = _forecastable(decided, readings)
+    discharge = (
+        np.maximum(readings["discharge"].to_numpy(), 0) if discharges else np.full(len(readings), np.nan)
+    )
 
-    parts, step = [], max(_POINTS_AT_ONCE // len(readings), 1)
-    for start in range(0, len(piers), step):
-        parts.append(history(site, piers[start : start + step], hydrograph, by_discharge))
+    display, step = Display(inventory.unit_system), max(_POINTS_AT_ONCE // len(readings), 1)
+    outcomes, points = [], {name: np.empty((len(at), len(readings))) for name in History._fields}
+    for start in range(0, len(at), step):
+        some = at[start : start + step]
+        if discharges:
+            series = by_discharge(decided, some, discharge)
+        else:
+            series = by_velocity(decided, some, readings["velocity"].to_numpy(), readings["depth"].to_numpy())
+        outcomes.append(_outcomes(series, decided, some, hydrograph, discharge))
+        for whole, part in zip(points.values(), _in_units(series._asdict(), display).values(), strict=True):
+            whole[start : start + step] = part
         if progress:
-            progress(min(start + step, len(piers)), len(piers))
-    series = {name: np.concatenate([part.pop(name) for part in parts]) for name in list(parts[0])}
-    discharge = readings["discharge"].to_numpy() if by_discharge else np.full(len(readings), np.nan)
-    assessed = assess_block(job, records)
-    # The hydrograph is the flood here, and it is its peak that the records should come near.
-    reach = load_assumptions()["floods"]["longest_scaling"] * site.rating.highest
-    assessed["missing"][:, NEEDS.index("design flood")] = False
-    assessed["missing"][:, NEEDS.index(FAR_FLOOD)] = site.rating.gauged & (discharge.max() > reach)
-    system = inventory.unit_system
-    table = _in_units(_summary(assessed, piers, series, hydrograph, discharge), system)
-    pier, reading = np.repeat(piers, len(readings)), np.tile(np.arange(len(readings)), len(piers))
-    after_gap = np.append(False, ~hydrograph.bridged)[hydrograph.known]
-    del series["mobile"]
-    points = {
-        **{name: pd.Categorical(assessed[name]).take(pier) for name in ("bridge_id", "pier_id")},
-        "row": assessed["basis_row"][pier],
-        "time": readings["time"].array.take(reading),
-        "after_gap": after_gap[reading],
-        "discharge": discharge[reading],
-        **{name: values.ravel() for name, values in series.items()},
+            progress(start + len(some), len(at))
+    each, count = at.repeat(len(readings)), len(at)
+    headers = _in_units(dict.fromkeys(points, np.zeros(0)), display)
+    history = {
+        **{name: pd.Categorical(assessed[name]).take(each) for name in ("bridge_id", "pier_id")},
+        "row": assessed["basis_row"][each],
+        "time": readings["time"].array.take(np.tile(np.arange(len(readings)), count)),
+        "after_gap": np.tile(np.append(False, ~hydrograph.bridged)[hydrograph.known], count),
+        **{
+            header: np.tile(values, count)
+            for header, values in _in_units({"discharge": discharge}, display).items()
+        },
+        **{header: values.ravel() for header, values in zip(headers, points.values(), strict=True)},
     }
-    margin = f"margin_{display_unit('length', system).suffix}"
-    table = table.sort_values(["trigger_time", margin, "bridge_id", "pier_id"])
-    return Forecast(table, _in_units(points, system), hydrograph, rejected, system)
+    piers = _pier_table(assessed, pd.concat(outcomes), display)
+    return Forecast(piers, pd.DataFrame(history, copy=False), hydrograph, rejected, display.system)

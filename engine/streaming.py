@@ -12,12 +12,12 @@ import pyarrow as pa
 import xarray as xr
 
 from ..sites.errors import require_extra
-from ..sites.grouping import Groups, number_groups
+from ..sites.grouping import Groups, name_key, number_groups
 from ..sites.inventory import read_inventory_batches
-from ..sites.rejection import sort_rows
 from ..sites.tables import Table
-from .assessment import Progress, conclude, make_job, nothing_usable, place, split_results, with_positions
+from .assessment import Progress, conclude, nothing_usable, place, split_results
 from .block import Job, Results
+from .jobs import bridge_names, checked_rows, make_job, with_side_files_matched
 from .regrouping import Regrouper, even_parts
 from .results.dataset import ZARR, build_dataset, open_results, rejected_arrays, run_attributes
 from .results.ranking import pier_columns, ranks, rejected_table, urgency_keys, urgency_order
@@ -63,32 +63,32 @@ def _bridge_keys(records: pd.DataFrame) -> Any:
     if "bridge_id" not in records:
         return own
     codes, names = pd.factorize(records["bridge_id"].array)
-    return np.where(
-        codes < 0, own, np.append(pd.util.hash_array(names.to_numpy(object)), np.uint64(0))[codes]
-    )
+    return np.where(codes < 0, own, np.append(pd.util.hash_array(name_key(names)), np.uint64(0))[codes])
 
 
-def _survey(batches: Batches, store: _Store) -> tuple[Groups, int]:
-    """First reading: each row's bridge, and the number of usable rows. The rejected ones go to `store`."""
-    keys, usable, faults = [], 0, None
+def _survey(batches: Batches, job: Job, store: _Store) -> tuple[Groups, int, Job]:
+    """First reading: each row's bridge, the number of usable rows, and the job. The faults go to `store`."""
+    keys, names, usable, faults = [], [], 0, None
     for batch in batches():
-        mask, rejected = sort_rows(batch, "field")
+        mask, rejected, _ = checked_rows(batch, job)
         faults = rejected if faults is None else faults
         store.add("rejected", rejected_arrays(rejected))
         keys.append(_bridge_keys(batch.records))
+        if job.decisions and (job.decisions.quantiles or job.decisions.channels):
+            names.append(bridge_names(batch.records))
         usable += int(mask.sum())
     if usable == 0:
         raise nothing_usable(faults)
-    return number_groups(np.concatenate(keys)), usable
+    job = with_side_files_matched(job, np.concatenate(names)) if names else job
+    return number_groups(np.concatenate(keys)), usable, job
 
 
-def _blocks(batches: Batches, block_of_row: Groups, scratch: Path) -> Iterator[pd.DataFrame]:
+def _blocks(batches: Batches, job: Job, block_of_row: Groups, scratch: Path) -> Iterator[pd.DataFrame]:
     """Second reading: blocks of whole bridges, wherever in the file their rows lie."""
     regrouper: Regrouper[pd.DataFrame] = Regrouper(np.bincount(block_of_row), scratch / "inputs")
     row = position = 0
     for batch in batches():
-        usable = sort_rows(batch, "field")[0]
-        records = with_positions(batch.records, usable, position)
+        usable, _, records = checked_rows(batch, job, position)
         for pieces in regrouper.add(block_of_row[row : row + len(records)], records.take):
             block = pd.concat(pieces).sort_values("source_row")
             yield block.take(np.argsort(number_groups(_bridge_keys(block)), kind="stable"))
@@ -129,13 +129,15 @@ def stream(
 ) -> None:
     """Write envelopes.zarr and the CSV tables into the empty `folder`, by the `field` method."""
     require_extra("cluster", "zarr")
-    batches = partial(read_inventory_batches, inventory, _BATCH_ROWS, units=units, rename=rename)
-    head = next(read_inventory_batches(inventory, 1, units=units, rename=rename))
+    read = partial(
+        read_inventory_batches, inventory, units=units, rename=rename, flows=not settings.get("estimate_flow")
+    )
+    batches, head = partial(read, _BATCH_ROWS), next(read(1))
     job = make_job("field", head.headers, **settings)
     store = _Store(folder / ZARR, job, run_attributes(job, head))
     with cluster(scheduler) as client, tempfile.TemporaryDirectory(dir=folder) as name:
         scratch = Path(name)
-        bridge, size = _survey(batches, store)
+        bridge, size, job = _survey(batches, job, store)
         per_block = block_size(job, len(bridge), workers, client, chunk_size)
         block_of_row = block_numbers(bridge, per_block)[bridge]
         regrouper: Regrouper[tuple[Groups, Results]] = Regrouper(
@@ -162,8 +164,8 @@ def stream(
             if progress:
                 progress(done, size)
 
-        run_blocks(job, _blocks(batches, block_of_row, scratch), collect, workers, client)
+        run_blocks(job, _blocks(batches, job, block_of_row, scratch), collect, workers, client)
         store.finish()
-        if plan := conclude(open_results(folder / ZARR), job):
-            write_zarr(plan, folder / ZARR)
+        if added := conclude(open_results(folder / ZARR), job):
+            write_zarr(added, folder / ZARR)
         _write_tables(open_results(folder / ZARR), folder, scratch)

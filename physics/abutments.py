@@ -118,6 +118,22 @@ def amplification_factor(discharge_ratio: float, live_bed: bool, shape: Shape = 
 
 
 @equation
+def held_amplification(discharge_ratio: float, live_bed: bool, shape: Shape = VERTICAL) -> float:
+    """`amplification_factor`, raised where its chart falls so fast that a larger q2 would scour less.
+
+    That is in condition A, for q2/q1 from about 1.3 to 2, and by 5% at most.
+
+    >>> round(held_amplification(discharge_ratio=1.6, live_bed=True, shape="spill-through"), 2)
+    1.38
+    """
+    factor = amplification_factor(discharge_ratio, live_bed, shape)
+    peak = 1.3 if shape == SPILL_THROUGH else 1.4
+    if not live_bed or discharge_ratio <= peak:
+        return factor
+    return max(factor, amplification_factor(peak, live_bed, shape) * power(peak / discharge_ratio, 6 / 7))
+
+
+@equation
 def nchrp_live_bed_depth(approach_depth: float, discharge_ratio: float) -> float:
     """Flow depth after contraction scour in condition A, yc = y1 (q2/q1)^(6/7) (Eq. 8.5).
 

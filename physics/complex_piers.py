@@ -159,3 +159,29 @@ def complex_pier(
     if group_width > 0.0 and cap_height + stem / 2 > 0.0:
         scour += pile_scour(depth, velocity, scour, group_width, cap_height, pile_nose)
     return -cap_top if scour < -cap_top else scour
+
+
+@equation
+def seated_scour(
+    simple_scour: float,
+    width: Positive,
+    depth: float,
+    velocity: float,
+    cap_width: Positive,
+    cap_length: float,
+    cap_thickness: Positive,
+    cap_height: Signed,
+    overhang: float,
+    roughness: Positive,
+    attack_angle: Signed = 0.0,
+) -> float:
+    """Stem and cap just before the flow passes under the cap, or 0 if it has not yet done so.
+
+    HEC-18's sum drops at that moment, but the hole dug until then does not refill.
+    """
+    stem = stem_factor(width, cap_height + cap_thickness, overhang) * simple_scour
+    if cap_height + stem / 2 <= 0.0:
+        return 0.0
+    return stem + cap_scour(
+        depth, velocity, stem, cap_width, cap_length, cap_thickness, -stem / 2, roughness, attack_angle
+    )

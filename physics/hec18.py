@@ -61,6 +61,16 @@ def hec18(
 
 
 @equation
+def bed_form_factor(dune_height: float) -> float:
+    """K3: 1.1, but 1.2 for dunes of 3 m and more, and 1.3 from 9 m (Table 7.3).
+
+    >>> bed_form_factor([0, 4, 10]).tolist()
+    [1.1, 1.2, 1.3]
+    """
+    return 1.3 if dune_height >= 9.0 else 1.2 if dune_height >= 3.0 else PLANE_BED
+
+
+@equation
 def wide_pier_factor(width: Positive, depth: float, velocity: float, d50: Positive) -> float:
     """Kw, a multiplier on `hec18` where y/a < 0.8, a/D50 > 50 and Fr < 1, and 1 elsewhere (Eqs. 7.20, 7.21).
 

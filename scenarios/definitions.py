@@ -61,10 +61,14 @@ class Scenario:
             if not isinstance(getattr(self, key), bool):
                 raise InputError(f"Scenario {self.name!r}: {key} must be true or false.")
 
+    def largest(self, key: str) -> float:
+        """A multiplier at the highest rank."""
+        return sum(getattr(self, key))
+
     @property
     def severity(self) -> tuple[float, ...]:
         """Sorts scenarios from mild to severe: by their flow, then by their persistence."""
-        velocity, depth, threshold, duration = (sum(getattr(self, key)) for key in _RANGES)
+        velocity, depth, threshold, duration = map(self.largest, _RANGES)
         return velocity * depth, duration / threshold, self.flow_percentile, self.sediment_percentile
 
 

@@ -1,43 +1,74 @@
-"""The velocity and depth at each pier as functions of the river's discharge."""
+"""The flow at each foundation as a function of the river's discharge."""
 
-from dataclasses import dataclass
-from functools import cached_property
-from typing import NamedTuple
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ..sites.conditions import Conditions, Floats
-from ..sites.grouping import Groups, group_max, number_groups
-from ..sites.inventory import PIER_COLUMNS
+from ..sites.conditions import Flags, Floats
+from ..sites.flows import DEPTH_EXPONENT, Flow
+from ..sites.grouping import Groups, group_argmax, group_max
 from .curves import Curves, sort_knots
 
-# Manning's equation in a wide channel: Q goes as y^(5/3), and V as y^(2/3).
-_DEPTH_EXPONENT = 0.6
-_VELOCITY_EXPONENT = 2 / 3
-FASTEST, DEEPEST = (next(c.high for c in PIER_COLUMNS if c.name == name) for name in ("velocity", "depth"))
+_LINEAR = ("water_offset", "by_nchrp", "by_hire", "by_froehlich")
 
 
-class Flow(NamedTuple):
-    """Points on ratings, each `share` of the way from the record `below` to the record `above`."""
+def scaled(flow: Flow, larger: Floats, deeper: Floats, velocity: Floats, depth: Floats) -> Flow:
+    """`flow` with a discharge `larger` times and a channel `deeper` times, and this velocity and depth at its place.
 
-    below: Groups
-    above: Groups
-    share: Floats
-    velocity: Floats
-    depth: Floats
+    The floodplain gains far more than the channel does. So in a larger flood, what stands on it gains at least the
+    depth and the discharge per unit width that the foundation has gained.
+    """
+    known, growing = flow.known(), larger > 1
+    rise = np.where(growing, depth - flow.depth, -np.inf)
+    changed = {"velocity": velocity, "depth": depth}
+    for name in known.keys() & {"discharge", "channel_discharge", "opening_discharge"}:
+        changed[name] = known[name] * larger
+    for name in known.keys() & {"contraction_scour", "channel_depth", "opening_depth"}:
+        changed[name] = known[name] * deeper
+    for name in known.keys() & {"deck_depth", "approach_depth"}:
+        changed[name] = np.maximum(known[name] * deeper, known[name] + rise)
+    if known.keys() & {"opening_unit_discharge", "blocked_discharge", "blocked_area"}:
+        gain = np.where(growing, velocity * depth - flow.velocity * flow.depth, 0.0)
+        q1, q2, length = flow.approach_unit_discharge, flow.opening_unit_discharge, flow.embankment_length
+        grown = np.maximum(q2 * larger, np.where(growing, q2 + gain, 0.0))
+        blocked, area = flow.blocked_discharge, flow.blocked_area
+        with np.errstate(divide="ignore", invalid="ignore"):
+            changed |= {
+                "opening_unit_discharge": grown,
+                "approach_unit_discharge": np.where(q2 > 0, q1 * grown / q2, grown),
+                "blocked_discharge": np.maximum(
+                    blocked * larger, np.where(growing, blocked + gain * length, 0)
+                ),
+                "blocked_area": np.maximum(area * deeper, np.where(growing, area + rise * length, 0.0)),
+            }
+    return replace(flow, **changed)
+
+
+def _between(name: str, start: Floats, end: Floats, share: Floats) -> Floats:
+    """A power law through both ends, or a straight line where one is 0. A blank end takes the other."""
+    start, end = np.where(np.isnan(start), end, start), np.where(np.isnan(end), start, end)
+    line = start + share * (end - start)
+    if name in _LINEAR:
+        return line
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return np.where(start * end > 0, start * (end / start) ** share, line)
 
 
 @dataclass(frozen=True)
-class Rating:
-    """A curve for each pier through its records. One that is not `gauged` has one record, at discharge 1."""
+class Ratings:
+    """Curves of flow against size. A foundation's rows with a discharge make one, and its size is the discharge.
 
+    A row with no discharge cannot be placed among the others. It is a rating of its own, on which it has size 1.
+    """
+
+    foundation: Groups  # of each rating
+    gauged: Flags
     curves: Curves
     records: Groups  # the record at each knot, to which the next three belong as well
-    velocity: Floats
-    depth: Floats
-    channel_depth: Floats  # the deepest flow at the bridge in that discharge
-    gauged: NDArray[np.bool_]
+    flows: Flow
+    channel_velocity: Floats  # the fastest at the bridge in that flood
+    channel_depth: Floats  # the deepest
 
     @property
     def lowest(self) -> Floats:
@@ -47,58 +78,70 @@ class Rating:
     def highest(self) -> Floats:
         return self.curves.x[self.curves.last]
 
-    @cached_property
-    def largest(self) -> Floats:
-        """The discharge at which scaling passes any velocity or depth that an inventory may hold."""
-        top = self.curves.last
-        with np.errstate(divide="ignore", invalid="ignore"):
-            growth = np.minimum(
-                (FASTEST / self.velocity[top]) ** (1 / _VELOCITY_EXPONENT), DEEPEST / self.depth[top]
-            )
-            rise = np.maximum(growth - 1, 0) * self.depth[top] / self.channel_depth[top]
-        return self.highest * (1 + rise) ** (1 / _DEPTH_EXPONENT)
+    @property
+    def of_knot(self) -> Groups:
+        return np.repeat(np.arange(len(self.gauged)), self.curves.last - self.curves.first + 1)
 
-    def flow(self, piers: Groups, discharge: Floats) -> Flow:
-        """Power laws between a pier's records, and Manning scaling beyond them."""
-        low, high = self.curves.bracket(piers, discharge)
-        beyond = low == high
-        with np.errstate(divide="ignore", invalid="ignore"):
-            ratio = discharge / self.curves.x[low]
-            share = np.where(beyond, 1.0, np.log(ratio) / np.log(self.curves.x[high] / self.curves.x[low]))
-            growth = ratio**_DEPTH_EXPONENT
-            # One water surface spans the bridge: a pier on the floodplain gains the channel's rise.
-            shallowness = np.where(ratio > 1, self.channel_depth[high] / self.depth[high], 1.0)
-            growth = np.where(beyond, 1 + (growth - 1) * shallowness, 1.0)
+    def record_at(self, ratings: Groups, size: Floats) -> Groups:
+        """The record that a flow rests on: the next larger, or the largest."""
+        return self.records[self.curves.bracket(ratings, size)[1]]
 
-            def between(values: Floats) -> Floats:
-                start, end = values[low], values[high]
-                return np.where(
-                    start * end > 0, start * (end / start) ** share, start + share * (end - start)
-                )
-
-            velocity, depth = (
-                between(self.velocity) * growth**_VELOCITY_EXPONENT,
-                between(self.depth) * growth,
-            )
-        return Flow(self.records[low], self.records[high], share, velocity, depth)
+    def flow(self, ratings: Groups, size: Floats) -> Flow:
+        """Power laws between a rating's records, and Manning scaling beyond them."""
+        low, high = self.curves.bracket(ratings, size)
+        x, inside, flow = self.curves.x, np.flatnonzero(low != high), self.flows.take(high)
+        larger = size / x[high]
+        larger[inside] = 1.0
+        deeper = larger**DEPTH_EXPONENT
+        faster = larger / np.where(larger > 0, deeper, 1.0)
+        # One water surface spans the bridge: a foundation on the floodplain gains all that the channel gains.
+        growing = larger > 1
+        velocity = flow.velocity + (faster - 1) * np.where(
+            growing, self.channel_velocity[high], flow.velocity
+        )
+        depth = flow.depth + (deeper - 1) * np.where(growing, self.channel_depth[high], flow.depth)
+        flow = scaled(flow, larger, deeper, velocity, depth)
+        if len(inside):
+            low, high = low[inside], high[inside]
+            share = np.log(size[inside] / x[low]) / np.log(x[high] / x[low])
+            for name, values in self.flows.known().items():
+                getattr(flow, name)[inside] = _between(name, values[low], values[high], share)
+        return flow
 
 
-def rate(base: Conditions, discharge: Floats, bridge: Groups, pier: Groups, severity: Floats) -> Rating:
-    """The piers' ratings. Of records at one discharge, or with none, the most severe stands for them all."""
-    wet = (base.velocity > 0) & (base.depth > 0)
-    known = discharge > 0
-    ranked = np.where(wet, severity, -1.0)
-    # A rating needs a wet record to scale up from, and must not leave out the pier's worst.
-    gauged = group_max(known & wet & (discharge == group_max(discharge, pier)[pier]), pier)
-    gauged &= group_max(known & (ranked == group_max(ranked, pier)[pier]), pier)
-    rows = np.flatnonzero(known | ~gauged[pier])
-    preference = (values[rows] for values in (ranked, base.velocity, base.depth))
-    curves, points = sort_knots(
-        pier[rows], len(gauged), np.where(gauged[pier], discharge, 1.0)[rows], *preference
+def rate(
+    flows: Flow, bridge: Groups, foundation: Groups, flood: Groups, severity: Callable[[], Floats]
+) -> Ratings:
+    """The ratings through the records' `flows`. `flood` numbers the records of a bridge that share one.
+
+    Records at one discharge become one knot: the most severe of them, with the greatest velocity and depth of any.
+    """
+    gauged = flows.discharge > 0
+    keys, rating = np.unique(
+        foundation * (flows.size + 1) + np.where(gauged, 0, 1 + np.arange(flows.size)), return_inverse=True
     )
-    records = rows[points]
-    flood = number_groups(bridge * base.size + number_groups(np.where(known, discharge, np.nan)))
-    channel_depth = group_max(base.depth, flood)[flood]
-    return Rating(
-        curves, records, base.velocity[records], base.depth[records], channel_depth[records], gauged
+    size = np.where(gauged, flows.discharge, 1.0)
+    curves, records = sort_knots(rating, len(keys), size)
+    knots = flows.take(records)
+    if len(records) < flows.size:
+        knot = curves.bracket(rating, size)[1]
+        records = group_argmax(severity(), knot)
+        knots = replace(
+            flows.take(records), velocity=group_max(flows.velocity, knot), depth=group_max(flows.depth, knot)
+        )
+
+    def in_channel(values: Floats) -> Floats:
+        # A row with no discharge might be of any flood.
+        unplaced = group_max(np.where(gauged, 0.0, values), bridge)[bridge]
+        return np.maximum(group_max(values, flood)[flood], unplaced)[records]
+
+    first = records[curves.first]
+    return Ratings(
+        foundation[first],
+        gauged[first],
+        curves,
+        records,
+        knots,
+        in_channel(flows.velocity),
+        in_channel(flows.depth),
     )

@@ -76,7 +76,9 @@ ABUTMENT_COLUMNS = (
     ),
 )
 SITE_COLUMNS = (
-    Column("station", "length", "position along the bridge", low=-1e6, high=1e6, exact=True),
+    Column(
+        "station", "length", "position along the bridge", low=-1e6, high=1e6, exact=True, informative=True
+    ),
     Column("datum", help="vertical datum of the elevations, such as NAVD88", aliases=("vertical datum",)),
     elevation_column(
         "water_surface_elevation", "elevation of the water just upstream, in this flow", "WSE", "WSEL"
@@ -107,11 +109,35 @@ HISTORY_COLUMNS = (
         help="when the scour was measured",
         choices=TIMINGS,
         synonyms={"during flood": "during flow", "after flood": "post flood", "low water": "historical"},
+        informative=True,
     ),
     Column("scour_method", help="how the scour was measured"),
-    Column("year_built", "number", "year that the bridge was built", low=1000, high=2200, exact=True),
-    Column("countermeasure", help="protection already in place", choices=COUNTERMEASURES),
-    Column("drainage_area", "area", "drainage area at the bridge", high=1e13, positive=True),
+    Column(
+        "year_built",
+        "number",
+        "year that the bridge was built",
+        low=1000,
+        high=2200,
+        exact=True,
+        informative=True,
+    ),
+    Column(
+        "countermeasure",
+        help="protection already in place",
+        choices=COUNTERMEASURES,
+        synonyms={
+            "no": "none",
+            "rock riprap": "riprap",
+            "sheet piling": "cut-off",
+            "spur dike": "guide bank",
+            "designed": "designed riprap",
+            "protected by design": "designed riprap",
+        },
+        informative=True,
+    ),
+    Column(
+        "drainage_area", "area", "drainage area at the bridge", high=1e13, positive=True, informative=True
+    ),
 )
 # Written by `import-ras` and `hydraulics`. An engineer may fill them in too.
 HYDRAULICS_COLUMNS = (

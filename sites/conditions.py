@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 Codes = NDArray[np.int8]
+Texts = NDArray[np.object_]
 
 # A code is a position in its tuple. UNKNOWN is pandas' code for a blank category.
 UNKNOWN = -1

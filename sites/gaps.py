@@ -7,11 +7,12 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ..physics.duration import baseline_duration
-from ..physics.shapes import SQUARE, fold_angle, projected_width
-from ..physics.threshold import khan_ismael_velocity, shields_velocity
-from .conditions import BEDS, UNKNOWN, Codes, Conditions, Floats
+from ..physics.shapes import ROUND, SHARP, SQUARE, fold_angle, projected_width
+from .arrays import or_else
+from .conditions import BEDS, UNKNOWN, Codes, Conditions, Flags, Floats
 from .grouping import Groups, bridge_numbers, group_min, pier_numbers
-from .rejection import ESSENTIAL, essentials, numbers, sort_rows
+from .methods import method_named
+from .rejection import ESSENTIAL, essentials, is_choice, numbers, sort_rows
 from .tables import Table
 
 # The inputs that can be filled in. Bit i of a record's `assumed` stands for ASSUMABLE[i].
@@ -31,6 +32,7 @@ ASSUMABLE = (
 # A fine, uniform sand moves at the lowest velocity and cannot armour.
 SAND = {"d50": 0.0002, "sigma_g": 1.3, "bed": BEDS.index("non-cohesive")}
 NEIGHBOURS = 5
+SIDE_ON = 45.0  # degrees of skew
 
 
 @dataclass(frozen=True)
@@ -53,7 +55,7 @@ def codes(records: pd.DataFrame, name: str) -> Codes:
 
 
 def with_neighbours(records: pd.DataFrame, usable: NDArray[np.bool_]) -> pd.DataFrame:
-    """Add `neighbours_width` and the like: each gap's distance-weighted mean over the nearest whole records."""
+    """Add `estimated_width` and the like: each gap's distance-weighted mean over the nearest whole records."""
     given = np.column_stack(list(essentials(records).values()))
     blank = np.isnan(given)
     if not blank[usable].any():
@@ -71,7 +73,7 @@ def with_neighbours(records: pd.DataFrame, usable: NDArray[np.bool_]) -> pd.Data
         distance, index = KDTree(points).query(given[np.ix_(rows, ~gap)] / scale[~gap], nearest)
         weight = 1 / np.maximum(distance, 1e-12)[:, :, None]
         given[np.ix_(rows, gap)] = (weight * means[index]).sum(axis=1) / weight.sum(axis=1)
-    return records.assign(**{f"neighbours_{name}": given[:, at] for at, name in enumerate(ESSENTIAL)})
+    return records.assign(**{f"estimated_{name}": given[:, at] for at, name in enumerate(ESSENTIAL)})
 
 
 def fill_gaps(records: pd.DataFrame, bridge: Groups, method: str) -> tuple[Conditions, NDArray[np.uint16]]:
@@ -96,20 +98,23 @@ def fill_gaps(records: pd.DataFrame, bridge: Groups, method: str) -> tuple[Condi
             return values.copy()
         return fill(name, values, np.nan_to_num(group_min(values, bridge), nan=SAND[name])[bridge])
 
+    def essential(name: str, otherwise: Floats, at_abutment: float) -> Floats:
+        """An abutment has no width, and is kept even with no flow. No pier model's figure for it is used."""
+        return column(name, np.where(is_choice(records, "kind", "abutment"), at_abutment, otherwise))
+
     given_normal = numbers(records, "width_normal")
-    width = column(
-        "width", np.where(np.isnan(given_normal), numbers(records, "neighbours_width"), given_normal)
-    )
-    velocity = column("velocity", numbers(records, "neighbours_velocity"))
-    depth = column("depth", numbers(records, "neighbours_depth"))
+    width = essential("width", or_else(given_normal, numbers(records, "estimated_width")), 1.0)
+    velocity = essential("velocity", numbers(records, "estimated_velocity"), 0.0)
+    depth = essential("depth", numbers(records, "estimated_depth"), 0.0)
     length = column("length", width)
     angle = fold_angle(column("attack_angle", 0.0))
     nose = fill("nose", choice("nose"), SQUARE).astype(np.int8)
     d50 = sediment("d50", numbers(records, "d50"))
     spread = numbers(records, "d84") / numbers(records, "d50")  # sigma_g of a log-normal bed
     sigma_g = sediment("sigma_g", column("sigma_g", spread))
-    threshold = khan_ismael_velocity(d50, sigma_g) if method == "published" else shields_velocity(d50, depth)
-    critical_velocity = column("critical_velocity", threshold)
+    critical_velocity = column(
+        "critical_velocity", method_named(method).critical_velocity(d50, sigma_g, depth)
+    )
     conditions = Conditions(
         width=width,
         width_normal=np.fmax(given_normal, projected_width(width, length, angle, nose)),
@@ -129,9 +134,32 @@ def fill_gaps(records: pd.DataFrame, bridge: Groups, method: str) -> tuple[Condi
     return conditions, assumed
 
 
+def was_assumed(assumed: NDArray[np.uint16], name: str) -> Flags:
+    return assumed & (1 << ASSUMABLE.index(name)) > 0
+
+
+def as_the_flow_meets_it(conditions: Conditions, assumed: NDArray[np.uint16]) -> Conditions:
+    """With two rules for skewed piers that the models' training records leave open.
+
+    A pier known only by its projected width is not projected again: its length becomes 0, for "not given". And a
+    flow that meets mostly the side of a pier gains nothing from a sharp nose.
+    """
+    c = conditions
+    if (projected := was_assumed(assumed, "width") & (c.attack_angle > 0)).any():
+        side = np.where(was_assumed(assumed, "length"), 0.0, c.length * np.sin(np.radians(c.attack_angle)))
+        width = np.where(projected, np.maximum(c.width, side), c.width)
+        c = c._replace(
+            width=width,
+            width_normal=np.where(projected, width, c.width_normal),
+            length=np.where(projected, 0.0, c.length),
+        )
+    return c._replace(nose=np.where((c.nose == SHARP) & (c.attack_angle > SIDE_ON), np.int8(ROUND), c.nose))
+
+
 def prepare(inventory: Table, method: str = "field") -> Prepared:
-    """Reject the rows that `method` cannot use, and fill the gaps in the others."""
-    usable, rejected = sort_rows(inventory, method)
+    """The piers' rows that have no fault, with their gaps filled: what a model may learn from or be scored on."""
+    usable, rejected, records = sort_rows(inventory, method)
+    usable = usable & ~records["damaged"].to_numpy() & ~is_choice(records, "kind", "abutment")
     records = with_neighbours(inventory.records, usable)[usable].reset_index(drop=True)
     bridge = bridge_numbers(records)
     return Prepared(

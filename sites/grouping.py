@@ -4,6 +4,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from ..physics.compiled import kernel
@@ -26,17 +28,43 @@ def close_gaps(group: Groups) -> Groups:
     return (np.cumsum(np.bincount(group) > 0) - 1)[group]
 
 
+def name_key(names: Any) -> NDArray[np.object_]:
+    """Names as they are compared: in lower case, with single spaces.
+
+    >>> name_key(["Mill  Road", "MILL ROAD"]).tolist()
+    ['mill road', 'mill road']
+    """
+    return _folded(pa.array(names, pa.large_string())).fill_null("").to_numpy(zero_copy_only=False)
+
+
+def _folded(names: pa.Array) -> pa.Array:
+    return pc.binary_join(pc.utf8_split_whitespace(pc.utf8_lower(names)), pa.scalar(" ", names.type))
+
+
+def _name_codes(names: Any) -> Groups:
+    """The same number for names that match, and -1 for a blank."""
+    codes, spellings = pd.factorize(names)
+    same = _folded(pa.array(spellings, pa.large_string())).dictionary_encode().indices
+    return np.append(same.to_numpy(), -1)[codes]
+
+
 def bridge_numbers(records: pd.DataFrame) -> Groups:
     if "bridge_id" not in records:
         return np.arange(len(records))
-    return number_groups(records["bridge_id"].array)
+    name = _name_codes(records["bridge_id"].array)
+    return number_groups(name, alone=name < 0)
 
 
 def pier_numbers(records: pd.DataFrame, bridge: Groups) -> Groups:
     if "pier_id" not in records:
         return np.arange(len(records))
-    name, names = pd.factorize(records["pier_id"].array)
-    return number_groups(bridge * len(names) + name, alone=name < 0)
+    name = _name_codes(records["pier_id"].array)
+    return number_groups(bridge * (name.max(initial=0) + 1) + name, alone=name < 0)
+
+
+def pier_bridges(bridge_ids: NDArray[np.object_]) -> Groups:
+    """The number of each foundation's bridge, in results. A foundation with no bridge is its own."""
+    return number_groups(bridge_ids, alone=bridge_ids == "")
 
 
 def labels(records: pd.DataFrame, column: str, rows: Groups) -> NDArray[np.object_]:

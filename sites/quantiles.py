@@ -7,6 +7,7 @@ import numpy as np
 from .columns import Column
 from .conditions import Floats
 from .errors import InputError
+from .grouping import name_key
 from .inventory import INVENTORY_COLUMNS
 from .tables import Source, read_table
 
@@ -29,6 +30,8 @@ def read_quantiles(source: Source, units: str | None = None) -> dict[str, Floats
     rows = table.records.reindex(columns=["source_row", "bridge_id"], fill_value="").join(
         table.records[["return_period", "discharge"]]
     )
+    spelled = rows["bridge_id"].groupby(name_key(rows["bridge_id"].array)).transform("first")
+    rows = rows.assign(bridge_id=spelled)
     rows = rows.drop_duplicates(list(rows)[1:]).sort_values(["bridge_id", "return_period"])
     step = rows.groupby("bridge_id")[["return_period", "discharge"]].diff()
     faults = {

@@ -30,6 +30,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_model_options(parser)
     parser.add_argument("--scenarios", metavar="FILE", type=Path, help="a TOML file of your own scenarios")
     parser.add_argument("--seed", metavar="N", type=int, help="add the paper's small random noise to WC-Flow")
+    parser.add_argument(
+        "--estimate-flow",
+        action="store_true",
+        help="estimate a velocity and depth where none is given; such a pier is never cleared",
+    )
     parser.add_argument("--workers", metavar="N", type=positive_int, help="threads (default: every core)")
     parser.add_argument("--scheduler", metavar="ADDRESS", help="run on this dask.distributed scheduler")
     parser.add_argument(
@@ -50,7 +55,9 @@ def _assess_into(folder: Path, args: argparse.Namespace, options: dict[str, Any]
     from ...sites.inventory import read_inventory
 
     results = assess(
-        read_inventory(args.inventory, **table_options(args)) if args.inventory else knik_river(),
+        read_inventory(args.inventory, **table_options(args), flows=not args.estimate_flow)
+        if args.inventory
+        else knik_river(),
         args.method,
         **options,
     )
@@ -75,13 +82,14 @@ def _stream_into(folder: Path, args: argparse.Namespace, options: dict[str, Any]
 def run(args: argparse.Namespace) -> int:
     from ...engine.results.dataset import open_results
     from ...engine.results.files import example_folder, output_folder
+    from ...sites.methods import method_named
     from ..summary import print_summary, summary
 
     if args.format == "zarr":
         require_extra("cluster", "zarr")
     parquet = args.inventory is not None and args.inventory.suffix.lower() in (".parquet", ".pq")
-    streams = parquet and args.format == "zarr" and args.method == "field"
-    names = ("workers", "scheduler", "scenarios", "model", "confidence", "seed")
+    streams = parquet and args.format == "zarr" and not method_named(args.method).needs_whole_file
+    names = ("workers", "scheduler", "scenarios", "model", "confidence", "seed", "estimate_flow")
     options = {name: getattr(args, name) for name in names} | decision_settings(args)
     inputs = [args.inventory, args.scenarios, args.model, *decision_inputs(args)]
     if example := args.inventory is None:

@@ -51,8 +51,8 @@ def _dated(table: Any) -> Any:
 
 
 def _print(figures: dict[str, Any]) -> None:
-    from ...engine.decisions.bridges import ABUTMENTS
     from ...engine.plots.wording import count
+    from ...engine.results.bridges import ABUTMENTS
 
     piers, gaps, unit = figures["piers"], figures["gaps"], figures["length_unit"]
     peak = figures["peak_discharge"]

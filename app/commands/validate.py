@@ -73,7 +73,7 @@ def _score_table(args: argparse.Namespace) -> tuple[Any, str, dict[str, Any]]:
     from ...engine.models.pier.measurements import left_out_note, measurements
     from ...engine.models.pier.validation import score_models
     from ...sites.inventory import read_measurements
-    from ...sites.rejection import METHODS
+    from ...sites.methods import METHODS
 
     models = {method: load_model(method, args.model) for method in METHODS}
     table = read_measurements(args.table, **table_options(args))

@@ -5,8 +5,8 @@ from pathlib import Path
 import numpy as np
 import xarray as xr
 
-from ...engine.decisions.bridges import ABUTMENTS, bridge_table
 from ...engine.decisions.plan import plan_table, risk_statement
+from ...engine.results.bridges import ABUTMENTS, bridge_table
 from ...engine.results.digest import positions, record_table
 from ...engine.results.files import output_folder
 from ...engine.results.ranking import pier_table, rejected_table

@@ -11,8 +11,7 @@ import pandas as pd
 import xarray as xr
 from markupsafe import Markup
 
-from ...engine.decisions.bridges import ABUTMENTS, bridge_table
-from ...engine.decisions.plan import risk_statement
+from ...engine.decisions.plan import plan_table, risk_statement
 from ...engine.models.pier import PierModel, load_model
 from ...engine.plots import results as plots
 from ...engine.plots.elevation import elevation
@@ -20,8 +19,10 @@ from ...engine.plots.maps import pier_map
 from ...engine.plots.piers import member_spread, why
 from ...engine.plots.wording import bound_name, label
 from ...engine.results import digest
+from ...engine.results.bridges import ABUTMENTS, bridge_table
 from ...engine.results.ranking import rejected_table, urgency_keys, urgency_order
 from ...engine.results.records import record_figures
+from ...engine.results.summary import summarise
 from ...sites.errors import InputError
 from ..pages import render
 
@@ -55,15 +56,16 @@ def about(results: xr.Dataset) -> dict[str, str]:
 
 
 def _answer(results: xr.Dataset, order: Any) -> dict[str, Any]:
+    counts = summarise(results)
     return {
         "source": results.attrs["source"],
         "method": results.attrs["method"],
         "system": results.attrs["unit_system"],
         "unit": digest.unit_of(results).label,
         "bound": bound_name(results.attrs["confidence"]),
-        "counts": digest.overview(results),
+        "counts": counts,
         "first": digest.pier_rows(results, order[:FIRST]),
-        "plan": digest.plan_overview(results, LISTED_ROWS) if "budget" in results.attrs else None,
+        "plan": counts.plan,
         "abutments": ABUTMENTS,
     }
 
@@ -141,12 +143,12 @@ def report_html(results: xr.Dataset, model_dir: Path | str | None = None) -> str
     model, unexplained = _own_model(results, model_dir)
     charts = {
         "envelopes": plots.envelopes(results),
-        "margins": plots.margins(results) if answer["counts"]["foundations"] else None,
+        "margins": plots.margins(results) if answer["counts"].foundations else None,
         "comparison": plots.pier_comparison(results),
         "histograms": plots.scenario_histograms(results),
         "boxes": plots.scenario_boxes(results),
-        "map": pier_map(results) if answer["counts"]["placed"] else None,
-        "budget": plots.risk_against_budget(results) if answer["counts"]["treatable"] else None,
+        "map": pier_map(results) if answer["counts"].placed else None,
+        "budget": plots.risk_against_budget(results) if answer["counts"].treatable else None,
     }
     return render(
         "report.html",
@@ -155,6 +157,7 @@ def report_html(results: xr.Dataset, model_dir: Path | str | None = None) -> str
         **_decisions(results, order),
         report="",
         rows=rows,
+        work=plan_table(results).head(LISTED_ROWS).to_dict("records") if answer["plan"] else [],
         page_rows=PAGE_ROWS,
         charts=charts,
         sheets=[_sheet(results, row, model) for row in rows[:SHEETS]],

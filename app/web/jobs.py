@@ -8,7 +8,6 @@ from typing import Any
 from ...engine.assessment import assess
 from ...engine.hydraulics.studies import read_study, river_format
 from ...engine.plots.wording import count, label
-from ...engine.results.digest import overview
 from ...engine.results.ranking import rejected_table
 from ...engine.results.writing import write_results
 from ...sites.errors import InputError, UsageError
@@ -104,11 +103,10 @@ def _assess(run: Run, options: Options, progress: Progress) -> None:
         name: figures[name] for name in figures if name not in ("folder", "first_rejected", "files")
     }
     run.rejected = plain(rejected_table(results.isel(rejected=slice(FAULTS_SHOWN))).to_dict("records"))
-    counts = overview(results)
-    statuses = (f"{number:,} {status}" for status, number in counts["statuses"].items() if number)
-    run.headline = f"{count(counts['piers'], 'pier')}: {', '.join(statuses)}"
-    if counts["rejected_rows"]:
-        run.headline += f"; {count(counts['rejected_rows'], 'row')} rejected"
+    statuses = (f"{number:,} {status}" for status, number in figures["statuses"].items() if number)
+    run.headline = f"{count(figures['piers'], 'pier')}: {', '.join(statuses)}"
+    if figures["rejected_rows"]:
+        run.headline += f"; {count(figures['rejected_rows'], 'row')} rejected"
 
 
 def _screen(run: Run, options: Options) -> None:

@@ -1,88 +1,142 @@
-"""What a footing or pile cap adds to local scour, once it is exposed."""
+"""Local scour at a pier on a footing or pile cap, as the bed sinks past it."""
+
+from typing import NamedTuple
 
 import numpy as np
 
-from ...physics.complex_piers import cap_scour, complex_pier, pile_group_width, stem_factor
+from ...physics.compiled import kernel
+from ...physics.complex_piers import complex_pier, pile_group_width, seated_scour
 from ...physics.shapes import ROUND, SQUARE
-from ...sites.conditions import Conditions, Flags, Floats
-from ...sites.grouping import Groups
-from ...sites.risk_columns import Given
-from ..equations import hec18_scour
+from ...sites.arrays import or_else
+from ...sites.conditions import Flags, Floats
+from ...sites.flows import Flow
+from ...sites.foundations import Foundations
 
 _CAP = ("footing_width", "footing_thickness", "footing_top_depth")
 _PILES = ("pile_width", "pile_spacing", "piles_across", "pile_rows")
 _GRAVEL = 0.002  # m: from this d50, the bed's roughness is 3.5 d84 and not d84
-_FILM = 1e-4  # m: a trigger search can go shallower, until the velocity profile is 0 / 0
+_FILM = 1e-4  # m: in a shallower flow the velocity profile is 0 / 0
+_GOLDEN, _REFINEMENTS = 0.381966011250105, 28
+_MOST_LEVELS = 48
+_NUDGE = 1e-6  # m
 
 
-def _known(given: Given, names: tuple[str, ...]) -> Flags:
-    return ~np.isnan([given[name] for name in names])
+class Cap(NamedTuple):
+    """The arguments of `complex_pier`, but for the stem's scour."""
+
+    width: Floats  # of the stem
+    depth: Floats
+    velocity: Floats
+    cap_width: Floats
+    cap_length: Floats
+    cap_thickness: Floats
+    cap_height: Floats  # of its underside, above today's bed
+    overhang: Floats
+    roughness: Floats
+    attack_angle: Floats
+    group_width: Floats  # 0 with no piles
+    pile_nose: Floats
 
 
-def _clearance(given: Given) -> Floats:
-    """The height of the cap's underside above today's bed."""
-    return -given["footing_top_depth"] - given["footing_thickness"]
+def _known(pier: Foundations, names: tuple[str, ...]) -> Flags:
+    return np.array([~np.isnan(getattr(pier, name)) for name in names])
 
 
-def half_described(given: Given, base: Conditions, lowering: Floats) -> Flags:
-    """The records that speak of a footing or piles, and say too little to work out their scour.
+def has_footing(pier: Foundations) -> Flags:
+    return _known(pier, _CAP).all(axis=0) & (pier.footing_width > 0)
 
-    A cap that the bed's `lowering` leaves in the air can only stand on piles.
+
+def mentions_footing(pier: Foundations) -> Flags:
+    others = _known(pier, (*_CAP[1:], "footing_length", "footing_top_elevation", "footing_overhang"))
+    return others.any(axis=0) | (pier.footing_width > 0)
+
+
+def half_described(pier: Foundations, lowering: Floats) -> Flags:
+    """Piers that mention a footing or piles, and give too little to work out their scour.
+
+    A cap that the bed's `lowering` leaves in the air can only stand on piles. Piles with no cap are a pile bent.
     """
-    cap, piles = _known(given, _CAP), _known(given, _PILES)
-    on_piles = piles.any(axis=0) | (_clearance(given) + lowering > 0)
-    spoken = on_piles | _known(given, (*_CAP, "footing_length", "footing_top_elevation")).any(axis=0)
-    whole = cap.all(axis=0) & ((base.attack_angle == 0) | (given["footing_length"] > 0))
-    return (spoken & ~whole) | (on_piles & ~piles.all(axis=0))
+    piles, capped = _known(pier, _PILES), mentions_footing(pier)
+    on_piles = piles.any(axis=0) | (lowering > pier.footing_top_depth + pier.footing_thickness)
+    whole = has_footing(pier) & ((pier.attack_angle == 0) | (pier.footing_length > 0))
+    bent = ~capped & ((pier.pier_type == 1) | (pier.footing_width == 0))
+    return ((capped | on_piles) & ~whole & ~bent) | (on_piles & ~piles.all(axis=0))
 
 
-def with_footing(
-    given: Given, rows: Groups, flow: Conditions, lowering: Floats, simple: Floats
-) -> tuple[Floats, Floats]:
-    """The factor on the model's scour, and HEC-18's scour, where `simple` is HEC-18's for the stem alone.
+def pile_group(pier: Foundations) -> tuple[Floats, Floats]:
+    """The width of the solid pier that scours as the piles do, or 0 with none; and their shape as a nose."""
+    width = pile_group_width(*(getattr(pier, name) for name in _PILES), pier.attack_angle)
+    return np.nan_to_num(width), np.where(pier.pile_shape == 1, float(ROUND), float(SQUARE))
 
-    A footing can shield the bed, and is given no credit for it. Only a cap that stands on piles above the bed
-    may take HEC-18's figure below the stem's, and nothing lowers the model's.
+
+def cap_of(pier: Foundations, flow: Flow) -> Cap:
+    longer = np.maximum(pier.length + pier.footing_width - pier.width, pier.footing_width)
+    return Cap(
+        pier.width,
+        np.maximum(flow.depth, _FILM),
+        flow.velocity,
+        pier.footing_width,
+        or_else(pier.footing_length, longer),
+        pier.footing_thickness,
+        -pier.footing_top_depth - pier.footing_thickness,
+        np.nan_to_num(pier.footing_overhang),
+        or_else(pier.d84, pier.d50 * pier.sigma_g) * np.where(pier.d50 < _GRAVEL, 1.0, 3.5),
+        pier.attack_angle,
+        *pile_group(pier),
+    )
+
+
+@kernel
+def _local(c: Cap, i: int, stem: float, lowered: float) -> float:
+    """A footing can shield the bed, and gets no credit for it. Only a cap on piles above today's bed does."""
+    above = (stem, c.width[i], c.depth[i], c.velocity[i], c.cap_width[i], c.cap_length[i], c.cap_thickness[i])
+    below = (c.cap_height[i] + lowered, c.overhang[i], c.roughness[i], c.attack_angle[i])
+    summed = complex_pier(*(above + below + (c.group_width[i], c.pile_nose[i])))
+    if c.cap_height[i] > 0.0 and c.group_width[i] > 0.0:
+        return summed
+    return max(summed, seated_scour(*(above + below)), stem)
+
+
+@kernel
+def _deepest(c: Cap, stem: Floats, lowering: Floats, weight: float, level: Floats, local: Floats) -> None:
+    """The lowering, up to `lowering`, at which `weight` times it plus local scour is greatest; and that scour.
+
+    The sum has few peaks, each about a stem's width across. So it is sampled, and every peak is then refined.
     """
-    factor, scour = np.ones(len(rows)), simple.copy()
-    if not all(name in given for name in _CAP):
-        return factor, scour
-    at = np.flatnonzero(_known(given, _CAP)[:, rows].all(axis=0) & (simple > 0) & (flow.depth > _FILM))
-    rows, flow, simple = rows[at], flow.take(at), simple[at]
-    width, clearance = given["footing_width"][rows], _clearance(given)[rows]
-    length = given["footing_length"][rows]
-    d84 = np.where(np.isnan(given["d84"][rows]), flow.d50 * flow.sigma_g, given["d84"][rows])
-    group = np.nan_to_num(pile_group_width(*(given[name][rows] for name in _PILES), flow.attack_angle))
-    cap = {
-        "cap_width": width,
-        "cap_length": np.where(np.isnan(length), np.maximum(flow.length + width - flow.width, width), length),
-        "cap_thickness": given["footing_thickness"][rows],
-        "roughness": d84 * np.where(flow.d50 < _GRAVEL, 1.0, 3.5),
-        "attack_angle": flow.attack_angle,
-    }
-    height, overhang = clearance + lowering[at], np.nan_to_num(given["footing_overhang"][rows])
-    raised = (clearance > 0) & (group > 0)
+    for i in range(len(stem)):
+        steps = min(int(4 * lowering[i] / c.width[i]) + 2, _MOST_LEVELS) if lowering[i] > 4 * _NUDGE else 0
+        best = before = now = -np.inf
+        x_before = x_now = 0.0
+        # A point just inside each end shows whether a peak hides in the first or the last step.
+        for step in range(steps + 3 if steps else 1):
+            x = lowering[i] * min(max(step - 1, 0), steps) / max(steps, 1)
+            x += _NUDGE * (step == 1) - _NUDGE * (step == steps + 1) if steps else lowering[i]
+            value = weight * x + _local(c, i, stem[i], x)
+            low, middle, high, peak = x_before, x_now, x, now
+            for _ in range(_REFINEMENTS if step > 1 and now > before and now >= value else 0):
+                wide = high - middle > middle - low
+                trial = middle + _GOLDEN * ((high if wide else low) - middle)
+                tried = weight * trial + _local(c, i, stem[i], trial)
+                if tried > peak:
+                    low, high = (middle, high) if wide else (low, middle)
+                    middle, peak = trial, tried
+                else:
+                    low, high = (low, trial) if wide else (trial, high)
+            if peak > best:
+                best, level[i] = peak, middle
+            if value >= best:
+                best, level[i] = value, x
+            x_before, before, x_now, now = x_now, now, x, value
+        local[i] = best - weight * level[i]
 
-    def whole(stem_alone: Floats) -> Floats:
-        summed = complex_pier(
-            stem_alone,
-            flow.width,
-            flow.depth,
-            flow.velocity,
-            cap_height=height,
-            overhang=overhang,
-            group_width=group,
-            pile_nose=np.where(given["round_piles"][rows] == 1, ROUND, SQUARE),
-            **cap,
-        )
-        # HEC-18's sum drops once flow passes under the cap, but the hole dug until then does not refill.
-        stem = stem_factor(flow.width, height + cap["cap_thickness"], overhang) * stem_alone
-        seated = stem + cap_scour(flow.depth, flow.velocity, stem, cap_height=-stem / 2, **cap)
-        return np.where(~raised & (height + stem / 2 > 0), np.maximum(summed, seated), summed)
 
-    total = whole(simple)
-    scour[at] = np.where(raised, total, np.maximum(total, simple))
-    # The model makes less of a square nose than HEC-18 does: its ratio would make the blunter pier the safer.
-    rounded = hec18_scour(flow._replace(nose=np.where(flow.nose == SQUARE, ROUND, flow.nose)))
-    factor[at] = np.maximum(np.maximum(total / simple, whole(rounded) / rounded), 1.0)
-    return factor, scour
+def deepest_hole(cap: Cap, stem: Floats, lowering: Floats, *, with_bed: bool = True) -> tuple[Floats, Floats]:
+    """The bed's lowering when the hole was deepest, and the local scour then. `stem` is that of the stem alone.
+
+    HEC-18's sum can fall faster than the bed sinks, and a hole does not refill. Without `with_bed`, the hole is
+    measured from the bed around it, not from today's.
+    """
+    level, local = np.empty((2, len(stem)))
+    columns = Cap(*(np.require(values, np.float64, ["C", "W"]) for values in cap))
+    _deepest(columns, stem, lowering, float(with_bed), level, local)
+    return level, local

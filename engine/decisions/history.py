@@ -1,57 +1,80 @@
-"""Scour at each pier, reading by reading, through a hydrograph."""
+"""Scour at each foundation, reading by reading, through a hydrograph."""
+
+from typing import NamedTuple
 
 import numpy as np
 
+from ...scenarios.ratings import scaled
 from ...sites.conditions import Flags, Floats
+from ...sites.flows import Flow
 from ...sites.grouping import Groups
 from ...sites.hydrograph import Hydrograph
-from .site import Site
+from .curve import trace
+from .decide import Decided
+from .site import Scour
+
+
+class History(NamedTuple):
+    """Arrays of (foundation, reading), in SI. Holes do not refill, so scour only grows."""
+
+    velocity: Floats
+    depth: Floats
+    critical_velocity: Floats
+    scour: Floats
+    scour_upper: Floats
+    hec18: Floats
+    total_scour: Floats
+    total_scour_hec18: Floats
+    margin: Floats
+    margin_hec18: Floats
+    governing_margin: Floats
 
 
 def seconds_where(holds: Flags, hydrograph: Hydrograph) -> Floats:
-    """The time so far for which a (pier, known reading) condition has held. A gap counts for nothing."""
+    """For how long each foundation's condition holds, given at each known reading. A gap counts for nothing."""
     steps = hydrograph.records["time"].diff().dt.total_seconds().to_numpy()[1:]
     clock = np.append(0.0, np.cumsum(steps * hydrograph.bridged))[hydrograph.known]
-    share = (holds[:, 1:] * 1.0 + holds[:, :-1]) / 2
-    return np.insert(np.cumsum(share * np.diff(clock), axis=1), 0, 0.0, axis=1)
+    return (holds[:, 1:] * 0.5 + holds[:, :-1] * 0.5) @ np.diff(clock)
 
 
-def history(site: Site, piers: Groups, hydrograph: Hydrograph, by_discharge: bool) -> dict[str, Floats]:
-    """Arrays of (pier, known reading), in SI. Holes do not refill, so scour only grows.
+def _depths(scour: Scour) -> list[Floats]:
+    return [scour.local_estimate, scour.local_bound, scour.design.local, scour.by_bound, scour.by_equation]
 
-    A flow is taken to have lasted for as long as the bed has been moving, if that is longer than its own duration.
-    """
-    readings = hydrograph.records[hydrograph.known]
-    shape, each = (len(piers), len(readings)), np.repeat(piers, len(readings))
 
-    def repeated(name: str) -> Floats:
-        return np.tile(readings[name].to_numpy(), len(piers))
-
-    if by_discharge:
-        rows, flow, exposure = site.at(each, np.clip(repeated("discharge"), 0, site.rating.largest[each]))
-    else:
-        rows = site.rating.records[site.rating.curves.last[each]]
-        flow = site.in_flow(rows, repeated("velocity"), repeated("depth"))
-        exposure = site.exposure(rows, flow, site.stated_contraction[rows])
-    moving = (flow.velocity > flow.critical_velocity) & (flow.depth > 0)
-    mobile = seconds_where(moving.reshape(shape), hydrograph)
-    predicted = site.model.predict(
-        flow._replace(duration=np.maximum(flow.duration, mobile.ravel())), site.confidence
+def _history(decided: Decided, at: Groups, flow: Flow, depths: list[Floats]) -> History:
+    site, shape = decided.site, (len(at), flow.size // len(at))
+    threshold = site.scorer.threshold(site.foundations.take(at.repeat(shape[1])), flow.depth)
+    scour, upper, hec18, total, total_hec18 = (
+        np.maximum.accumulate(each.reshape(shape), axis=1) for each in depths
     )
-    bound = predicted.upper * exposure.footing
-    depths = {
-        "scour": predicted.scour * exposure.footing,
-        "scour_upper": bound,
-        "hec18": exposure.hec18,
-        "total_scour": site.on_rock(rows, site.total(rows, exposure, bound)),
-        "total_scour_hec18": site.on_rock(rows, site.total(rows, exposure, exposure.hec18)),
-    }
-    found = {name: np.maximum.accumulate(values.reshape(shape), axis=1) for name, values in depths.items()}
-    foundation = site.of_pier("foundation_depth")[piers, None]
-    return {
-        **{name: getattr(flow, name).reshape(shape) for name in ("velocity", "depth", "critical_velocity")},
-        **found,
-        "margin": foundation - found["total_scour"],
-        "margin_hec18": foundation - found["total_scour_hec18"],
-        "mobile": mobile,
-    }
+    foundation, unmodelled = site.foundations.foundation_depth[at, None], site.foundations.is_abutment[at]
+    governing = foundation - np.maximum(total, total_hec18)
+    upper[unmodelled] = total[unmodelled] = np.nan
+    flows = (values.reshape(shape) for values in (flow.velocity, flow.depth, threshold))
+    margins = foundation - total, foundation - total_hec18, governing
+    return History._make([*flows, scour, upper, hec18, total, total_hec18, *margins])
+
+
+def by_discharge(decided: Decided, at: Groups, discharge: Floats) -> History:
+    """The foundations `at`, read off their curves. Each trigger is a knot, so a margin ends exactly there."""
+    site, ratings = decided.site, decided.leading[at]
+    peak = np.full(len(site.ratings.gauged), np.nan)
+    peak[ratings] = discharge.max()
+    curve = trace(site, [peak, *decided.crossings], up_to=peak)
+    points = ratings.repeat(len(discharge)), np.tile(discharge, len(at))
+    return _history(
+        decided, at, site.ratings.flow(*points), [*map(curve.reader(*points), _depths(curve.scour))]
+    )
+
+
+def by_velocity(decided: Decided, at: Groups, velocity: Floats, depth: Floats) -> History:
+    """With no discharge there is no rating. Each foundation's largest row is scaled to the velocity and depth."""
+    site, each = decided.site, at.repeat(len(depth))
+    row = site.ratings.flows.take(site.ratings.curves.last[decided.leading[each]])
+    velocity, depth = np.tile(velocity, len(at)), np.tile(depth, len(at))
+    with np.errstate(divide="ignore", invalid="ignore"):
+        faster, deeper = (
+            np.where(row.wet, ratio, 1.0) for ratio in (velocity / row.velocity, depth / row.depth)
+        )
+    flow = scaled(row, faster * deeper, deeper, velocity, depth)
+    return _history(decided, at, flow, _depths(site.scour(each, flow)))

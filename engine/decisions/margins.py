@@ -1,112 +1,140 @@
-"""Total scour against the foundation, at the design flood or else under stress."""
+"""Total scour against the foundation, at the worst flow up to the largest that is stated."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from ...scenarios.design_floods import DESIGN_FLOODS, variate
-from ...sites.conditions import Conditions, Flags, Floats
-from ...sites.grouping import Groups, group_argmax, group_max
+from ...sites.arrays import or_else
+from ...sites.conditions import Flags, Floats, Texts
+from ...sites.grouping import Groups, group_argmax
+from .curve import Curve
+from .scour import DesignScour, total_scour, with_model
 from .site import Site
-from .status import Texts
 
-SHORTEST_DESIGN = 100  # years
-
-
-class DesignFloods(NamedTuple):
-    """Every scenario, once flood frequency has added its own. Arrays are (scenario, record)."""
-
-    changed: dict[str, Floats]
-    applies: Flags  # elsewhere the scenario only repeats the baseline
-    anchor: Flags  # less, in a design flood, all but the record that the pier's rating rests on
-    contraction: Floats
+STRESS = "stress envelope"
+_SAME_DEPTH = 1e-3  # m
 
 
-def design_discharge(site: Site, years: float) -> tuple[Groups, Floats]:
-    """The piers that have both flood frequency and a rating, and their flood of that return period."""
-    piers = np.flatnonzero(site.frequency.known & site.rating.gauged)
-    return piers, site.frequency.discharge(piers, np.full(len(piers), variate(years)))
+class Margins(NamedTuple):
+    """At an abutment the bound's figures repeat the design equation's."""
+
+    total_scour: Floats
+    total_scour_hec18: Floats
+    total_scour_expected: Floats
+    margin: Floats
+    margin_hec18: Floats
+    governing_margin: Floats
+    scour_elevation: Floats
+    stress_scour: Floats
+    stress_margin: Floats
+    local_scour: Floats
+    local_scour_hec18: Floats
+    contraction_scour: Floats
+    basis: Texts
+    basis_hec18: Texts
+    basis_row: Groups
+    basis_scenario: Texts
 
 
-def design_floods(site: Site, stressed: dict[str, Floats]) -> DesignFloods:
-    """The `stressed` inputs, and then each record in its pier's 100- and 500-year flows, where they are known."""
-    first, count = len(stressed["velocity"]), len(DESIGN_FLOODS)
-    changed = {name: np.vstack([values, *[values[0]] * count]) for name, values in stressed.items()}
-    applies = np.ones((first + count, site.base.size), bool)
-    applies[first:] = False
-    anchor, contraction = applies.copy(), np.tile(site.stated_contraction, (first + count, 1))
-    for at, years in enumerate(DESIGN_FLOODS.values(), first):
-        piers, discharge = design_discharge(site, years)
-        given = site.frequency.given[piers]
-        piers, discharge = piers[given], discharge[given]
-        point = site.rating.flow(piers, np.minimum(discharge, site.rating.largest[piers]))
-        rows = np.flatnonzero(np.isin(site.pier, piers))
-        own = np.searchsorted(piers, site.pier[rows])
-        flow = site.in_flow(rows, point.velocity[own], point.depth[own])
-        for name in changed:
-            changed[name][at, rows] = getattr(flow, name)
-        applies[at, rows] = anchor[at, point.above] = True
-        contraction[at, point.above] = site.stated_at(point)
-    return DesignFloods(changed, applies, anchor, contraction)
+class Reading(NamedTuple):
+    """The margins, and what the status and the sheet need to know of how they were taken."""
+
+    margins: Margins
+    counts: Flags  # false where the only flood is too rare to make the foundation critical
+    at_rest: Flags  # the margin is gone with no flow at all
+    by_stress: Flags  # no design flood is known, so the bound was taken under stress
+    measured_governs: Flags
+    knot: Groups  # of the curve, at which HEC-18's total is taken
+    fastest: Floats  # of the stated flows
+    lowering: Floats  # the most by which they sink the whole bed
 
 
-def _basis(years: Floats, overtaken: Flags, measured: Flags) -> Texts:
+class Stress(NamedTuple):
+    design: DesignScour  # of each record under each scenario
+    bound: Floats
+    scenarios: Texts
+
+
+def _basis(years: Floats, overtaken: Flags, measured: Flags, otherwise: Texts) -> Texts:
     periods, period = np.unique(np.nan_to_num(years), return_inverse=True)
-    floods = np.array(
-        [f"{years:.7g}-year design flood" if years else "stress envelope" for years in periods], object
+    floods = [f"{years:.7g}-year design flood" for years in periods]
+    named = np.array(
+        [*floods, *(f"flow worse than the {flood}" for flood in floods), "measured scour"], object
     )
-    named = np.where(overtaken, ("flow worse than the " + floods)[period], floods[period])
-    return np.where(measured, "measured scour", named)
+    return np.where(
+        measured | (years > 0), named[np.where(measured, -1, period + overtaken * len(floods))], otherwise
+    )
 
 
-def margins(
-    site: Site, flood: Conditions, cells: dict[str, Floats], derived: DesignFloods | None
-) -> tuple[dict[str, Any], Groups]:
-    """The margin variables, and the cell of `flood` at which each pier's margin is taken."""
-    shape: tuple[int, ...] = cells["scour"].shape
-    rows, pier = np.tile(np.arange(shape[1]), shape[0]), np.tile(site.pier, shape[0])
-    stated, real = np.tile(site.stated_contraction, (shape[0], 1)), np.ones(shape, bool)
-    years = np.full(shape, np.nan)  # of each unstressed flow that the design flood answers for
-    years[0] = site.given["return_period"]
-    if derived:
-        added = slice(-len(DESIGN_FLOODS), None)
-        stated, real = derived.contraction, derived.anchor
-        years[added] = np.where(real[added], np.array([*DESIGN_FLOODS.values()])[:, None], np.nan)
-        # A gauged record lies on the way up to the design flood, or is rarer still.
-        years[0, derived.applies[-1] & (site.discharge > 0) & np.isnan(years[0])] = 0
-    years, real = years.ravel(), real.ravel()
-    design = group_max(np.where(years >= SHORTEST_DESIGN, years, np.nan), pier)
-    counted = np.where(np.isnan(design)[pier], real, ~np.isnan(years))
-    exposure = site.exposure(rows, flood, stated.ravel())
-    foundation, measured = site.of_pier("foundation_depth"), site.of_pier("scour")
+def _under_stress(site: Site, stress: Stress) -> tuple[Groups, Floats]:
+    """The cell at which each foundation's total by the bound is deepest, and the local scour there."""
+    count = len(stress.scenarios)
+    foundation, stated = np.tile(site.rows.foundation, count), np.tile(site.floods.stated, count)
+    local = with_model(stress.design, stress.bound)
+    depth = stress.design.lowering + np.fmax(local, site.foundations.scour[foundation]) + 1e-9 * local
+    cell = group_argmax(np.where(stated, depth, -1.0), foundation)
+    return cell, local[cell]
 
-    def deepest(total: Floats, among: Flags) -> Floats:
-        return site.on_rock(site.first_rows, group_max(np.where(among, total, np.nan), pier))
 
-    def taken(local: Floats, suffix: str) -> tuple[dict[str, Any], Groups]:
-        total = site.total(rows, exposure, local)
-        cell = group_argmax(np.where(counted, total + 1e-9 * local, -1.0), pier)
-        scour = site.on_rock(site.first_rows, total[cell])
-        overtaken = scour > deepest(total, years == design[pier]) + 1e-3
-        return {
-            f"total_scour{suffix}": scour,
-            f"margin{suffix}": foundation - scour,
-            f"basis{suffix}": _basis(design, overtaken, measured > local[cell]),
-        }, cell
+def margins(site: Site, curve: Curve, stress: Stress) -> Reading:
+    scour, reach, owner, own = curve.scour, site.reach, site.ratings.foundation, site.foundations
+    every = np.arange(len(owner))
+    counts = site.over_ratings(reach.stated) > 0
+    end = curve.knot(every, np.nan_to_num(np.where(counts[owner], reach.stated, reach.rarer)))
+    years = site.over_ratings(
+        np.where(reach.named_years >= site.rules.floods.design_years, reach.named_years, np.nan)
+    )
+    named = curve.knot(every, np.nan_to_num(np.where(reach.named_years == years[owner], reach.named, 0.0)))
 
-    bound = cells["scour_upper"].ravel() * exposure.footing
-    found, cell = taken(bound, "")
-    stress = deepest(site.total(rows, exposure, bound), real)
-    return found | taken(exposure.hec18, "_hec18")[0] | {
-        "design_return_period": design,
-        "measured": measured,
-        "measured_governs": measured > bound[cell],
-        "local_scour": np.fmax(bound[cell], measured),
-        "contraction_scour": exposure.contraction[cell],
-        "total_scour_expected": deepest(
-            site.total(rows, exposure, cells["scour"].ravel() * exposure.footing), counted
+    def deepest(local: Floats) -> tuple[Groups, Floats, Flags]:
+        total = scour.total(local)
+        # Where rock or a measured hole sets the total, the flow that comes nearest to it is the one to show.
+        knots = curve.deepest(total + 1e-9 * (scour.design.lowering + local))[end]
+        knot = knots[group_argmax(total[knots] + 1e-9 * local[knots], owner)]
+        return knot, total[knot], total[knot] > site.over_ratings(total[named]) + _SAME_DEPTH
+
+    bound, estimate, equation = scour.local_bound, scour.local_estimate, scour.design.local
+    knot, total, overtaken = deepest(bound)
+    knot_hec18, total_hec18, overtaken_hec18 = deepest(equation)
+    cell, local_stressed = _under_stress(site, stress)
+    stressed = total_scour(own, stress.design.lowering[cell], local_stressed)
+    by_stress = ~site.designed & ~own.is_abutment & (stressed >= total)
+    local = np.where(by_stress, local_stressed, bound[knot])
+    size = curve.knots.x[knot]
+    record = np.where(by_stress, cell % site.flows.size, site.ratings.record_at(curve.rating[knot], size))
+
+    governing = scour.governing
+    too_rare = curve.deepest(governing)[curve.knot(every, np.nan_to_num(reach.rarer))]
+    stressed = np.maximum.reduce([stressed, total, site.over_ratings(governing[too_rare])])
+    total = np.where(
+        by_stress, np.maximum(total, total_scour(own, stress.design.lowering[cell], local)), total
+    )
+    measured = np.fmax(own.scour, own.surveyed_scour)
+    unnamed = np.where(counts, "stated flow", "flood rarer than the check flood").astype(object)
+    found = Margins(
+        total_scour=total,
+        total_scour_hec18=total_hec18,
+        total_scour_expected=deepest(estimate)[1],
+        margin=own.foundation_depth - total,
+        margin_hec18=own.foundation_depth - total_hec18,
+        governing_margin=own.foundation_depth - np.maximum(total, total_hec18),
+        scour_elevation=own.bed_elevation - np.maximum(total, total_hec18),
+        stress_scour=stressed,
+        stress_margin=own.foundation_depth - stressed,
+        local_scour=np.fmax(local, own.scour),
+        local_scour_hec18=np.fmax(equation[knot_hec18], own.scour),
+        contraction_scour=np.where(
+            by_stress, stress.design.contraction[cell], scour.design.contraction[knot]
         ),
-        "stress_scour": stress,
-        "stress_margin": foundation - stress,
-        "fastest": group_max(np.where(counted, flood.velocity, 0.0), pier),
-    }, cell
+        basis=_basis(years, overtaken, own.scour > local, np.where(by_stress, STRESS, unnamed)),
+        basis_hec18=_basis(years, overtaken_hec18, own.scour > equation[knot_hec18], unnamed),
+        basis_row=site.rows.records["source_row"].to_numpy()[record],
+        basis_scenario=np.where(by_stress, stress.scenarios[cell // site.flows.size], "baseline"),
+    )
+    fastest, lowering = (
+        site.over_ratings(values[curve.deepest(values)[end]])
+        for values in (scour.flow.velocity, scour.design.lowering)
+    )
+    at_rest = site.over_ratings(governing[curve.knots.first]) >= own.foundation_depth
+    reached = (own.scour > local) | (or_else(measured, -np.inf) >= own.foundation_depth)
+    return Reading(found, counts, at_rest, by_stress, reached, knot_hec18, fastest, lowering)

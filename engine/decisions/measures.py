@@ -1,15 +1,17 @@
 """What can be done for each pier, and what it costs."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ...physics.riprap import EXTENT, riprap_area, riprap_size, riprap_thickness
-from ...sites.conditions import Conditions, Floats
+from ...sites.conditions import Flags, Floats, Texts
+from ...sites.foundations import Foundations
 from ...sites.units import FOOT
 from ..assumptions import Assumptions
-from .status import CRITICAL, FULL_CONFIDENCE, INCOMPLETE, NEEDS, WATCH
+from .margins import Reading
+from .status import CRITICAL, INCOMPLETE, WATCH, Need
 
 # A critical pier is advised the first of these that suits it.
 CONSTRUCTION = ("flow training", "riprap", "cut-off", "underpinning")
@@ -19,12 +21,40 @@ INVESTIGATIONS = ("foundation testing", "hydraulic study")
 ACTIONS = (*MEASURES, *INVESTIGATIONS)
 
 # The gaps that an engineer's study fills. The others are mended at the desk.
-_STUDIED = [
-    at
-    for at, need in enumerate(NEEDS)
-    if need not in ("foundation depth", "its rejected rows", FULL_CONFIDENCE)
-]
+_STUDIED = np.isin(
+    list(Need),
+    [
+        *(
+            Need.DESIGN_FLOOD,
+            Need.CHECK_FLOOD,
+            Need.ATTACK_ANGLE,
+            Need.CONTRACTION,
+            Need.DEGRADATION,
+            Need.DEBRIS,
+        ),
+        *(
+            Need.CHANNEL_STABILITY,
+            Need.BED,
+            Need.DUNES,
+            Need.MEAN_DEPTHS,
+            Need.FOOTING,
+            Need.LOW_CHORD,
+            Need.TOE_FLOW,
+        ),
+        *(Need.EMBANKMENT, Need.UNIT_DISCHARGES, Need.BLOCKED_FLOW, Need.OWN_FLOWS, Need.FAR_FLOOD),
+        *(Need.SOUND_HYDRAULICS, Need.STUDIED_FLOW, Need.WETTING_FLOW, Need.IN_RANGE),
+    ],
+)
 _INCH = FOOT / 12
+
+
+class Measures(NamedTuple):
+    measure: Texts
+    measure_cost: Floats
+    action_cost: Floats  # (foundation, action)
+    riprap_d50: Floats
+    riprap_extent: Floats
+    riprap_thickness: Floats
 
 
 def rates(assumptions: Assumptions, action: str) -> dict[str, float]:
@@ -34,7 +64,7 @@ def rates(assumptions: Assumptions, action: str) -> dict[str, float]:
 
 
 def _riprap(
-    pier: Conditions, velocity: Floats, lowering: Floats, stated: Mapping[str, Any]
+    pier: Foundations, velocity: Floats, lowering: Floats, stated: Mapping[str, Any]
 ) -> dict[str, Floats]:
     """The smallest standard class that HEC-23 allows, and its apron. NaN where no class is large enough."""
     classes = np.sort(stated["class_d50_in"]) * _INCH
@@ -46,21 +76,22 @@ def _riprap(
     }
 
 
-def measures(piers: Mapping[str, Any], pier: Conditions, assumptions: Assumptions) -> dict[str, Any]:
-    """The actions that suit each pier with their costs, the one advised, and the size of its riprap."""
-    critical, watch = piers["status"] == CRITICAL, piers["status"] == WATCH
-    peak, duration = piers["driver"] != "duration", np.isin(piers["driver"], ("duration", "both"))
+def measures(
+    pier: Foundations, read: Reading, status: Texts, missing: Flags, driver: Texts, assumptions: Assumptions
+) -> Measures:
+    """The actions that suit each foundation with their costs, the one advised, and the size of its riprap."""
+    critical, watch = status == CRITICAL, status == WATCH
+    peak, duration = driver != "duration", np.isin(driver, ("duration", "both"))
     foundation, total = (
-        piers["foundation_depth"],
-        np.maximum(piers["total_scour"], piers["total_scour_hec18"]),
+        pier.foundation_depth,
+        np.maximum(read.margins.total_scour, read.margins.total_scour_hec18),
     )
-    lowering = np.nan_to_num(piers["degradation"]) + np.nan_to_num(piers["contraction_scour"])
     # Armour at the pier cannot hold up a bed that sinks across the river, or refill an undermined footing.
-    armourable = ~(lowering + np.nan_to_num(piers["measured"]) >= foundation)
+    armourable = ~(read.lowering + np.nan_to_num(pier.scour) >= foundation)
     slight = total <= assumptions["plan"]["flow_training_reach"] * foundation
-    calculated = (piers["margin"] <= 0) | (piers["margin_hec18"] <= 0)
-    riprap = _riprap(pier, piers["fastest"], lowering, assumptions["riprap"])
-    unknown, needy = np.isnan(foundation), piers["missing"][:, _STUDIED].any(axis=1)
+    calculated = read.margins.governing_margin <= 0
+    riprap = _riprap(pier, read.fastest, read.lowering, assumptions["riprap"])
+    unknown, needy = np.isnan(foundation), missing[:, _STUDIED].any(axis=1)
     suits = {
         "flow training": peak & (watch | (critical & armourable & slight & calculated)),
         "riprap": ((critical & armourable) | (watch & duration)) & ~np.isnan(riprap["riprap_d50"]),
@@ -69,7 +100,7 @@ def measures(piers: Mapping[str, Any], pier: Conditions, assumptions: Assumption
         "quick-trigger monitoring": (critical | watch) & peak,
         "long-term monitoring": (critical | watch) & duration,
         "foundation testing": unknown,
-        "hydraulic study": ~unknown & needy & (critical | (piers["status"] == INCOMPLETE)),
+        "hydraulic study": ~unknown & needy & (critical | (status == INCOMPLETE)),
     }
     apron = riprap_area(pier.width, pier.length, pier.width_normal)
     sizes = {
@@ -85,9 +116,9 @@ def measures(piers: Mapping[str, Any], pier: Conditions, assumptions: Assumption
     advisable = ~np.isnan(cost)
     advisable[watch, : len(CONSTRUCTION)] = False
     advised, some = advisable.argmax(axis=1), advisable.any(axis=1)
-    return {
-        "measure": np.array([*ACTIONS, ""], object)[np.where(some, advised, -1)],
-        "measure_cost": np.where(some, cost[np.arange(pier.size), advised], np.nan),
-        "action_cost": cost,
+    return Measures(
+        measure=np.array([*ACTIONS, ""], object)[np.where(some, advised, -1)],
+        measure_cost=np.where(some, cost[np.arange(pier.size), advised], np.nan),
+        action_cost=cost,
         **{name: np.where(suits["riprap"], values, np.nan) for name, values in riprap.items()},
-    }
+    )

@@ -1,4 +1,6 @@
-"""Contraction scour from the widths and flows of a bridge opening."""
+"""Contraction scour in a bridge opening: typed, by Laursen's equations, or under a submerged deck."""
+
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -11,79 +13,102 @@ from ...physics.contraction import (
     transport_exponent,
 )
 from ...physics.threshold import hec18_velocity
-from ...sites.conditions import Conditions, Flags, Floats
+from ...sites.arrays import Arrays, is_blank, or_else
+from ...sites.conditions import Flags, Floats
+from ...sites.flows import Flow
 from ...sites.grouping import Groups
-from ...sites.risk_columns import Given
 
-_NEVER_OVERTOPPED = 1e3  # m: a deck thickness
-
-
-def _or(values: Floats, otherwise: Floats | float) -> Floats:
-    return np.where(values > 0, values, otherwise)
+_NEVER_OVERTOPPED = 1e3  # m: stands in for an unknown deck's thickness
+_BED_LOAD = 0.59  # Laursen's least k1: the most scour in an opening that is wider than its channel
+LIVE_BED, DECK_WET, OVERTOPPED = 1, 2, 4  # the bits of a regime
 
 
-def computable(given: Given) -> Flags:
-    """The records that give all that Laursen's equations need. For others, `contraction` is only a least figure."""
-    needed = [given[name] > 0 for name in ("channel_width", "opening_width", "channel_discharge", "d50")]
-    needed.append(np.fmax(given["opening_discharge"], given["discharge"]) > 0)
-    needed.append(np.isnan(given["low_chord_height"]) | (given["deck_thickness"] > 0))
-    return np.all(needed, axis=0)
+@dataclass(frozen=True)
+class Contraction(Arrays):
+    """The deepest of the typed figure, `free` and `pressure` counts. Never add them."""
+
+    scour: Floats
+    channel_velocity: Floats
+    critical_velocity: Floats  # above it, the bed is live
+    k1: Floats
+    free_depth: Floats  # Laursen's y2
+    free: Floats
+    pressure_depth: Floats  # y2 for the flow under the deck
+    pressure: Floats
 
 
-def deck_unplaced(given: Given) -> Flags:
-    """The records that speak of a deck, and do not say how far above the bed it is."""
-    spoken = ~np.isnan([given[name] for name in ("low_chord_elevation", "deck_thickness")])
-    return spoken.any(axis=0) & ~(given["low_chord_height"] > 0)
-
-
-def contraction(given: Given, rows: Groups, base: Conditions, flow: Conditions) -> Floats:
-    """Laursen's scour, or pressure flow's if deeper, when the records `rows` meet `flow`.
-
-    The opening's depths grow as the pier's does, and its discharges as the pier's velocity times depth.
-    """
-    scour = np.zeros(len(rows))
-    if "opening_width" not in given and "low_chord_height" not in given:
-        return scour
-    described = (given["opening_width"] > 0) | (given["low_chord_height"] > 0)
-    at = np.flatnonzero(described[rows] & (flow.velocity > 0) & (flow.depth > 0))
-    rows, velocity, depth, d50 = rows[at], flow.velocity[at], flow.depth[at], flow.d50[at]
-    wet = (base.velocity[rows] > 0) & (base.depth[rows] > 0)
-    deeper = depth / np.where(wet, base.depth[rows], np.nan)
-    sized = wet & (given["opening_width"][rows] > 0)
-    larger = deeper * velocity / np.where(sized, base.velocity[rows], np.nan)
-
-    # What is not given is taken to narrow nothing.
-    opening_width = _or(given["opening_width"][rows], 1.0)
-    channel_width = np.where(sized, _or(given["channel_width"][rows], opening_width), opening_width)
-    through = _or(given["opening_discharge"][rows], given["discharge"][rows]) * larger
-    channel_discharge = given["channel_discharge"][rows] * larger
-    opening_discharge = _or(through, _or(channel_discharge, velocity * depth * opening_width))
-    # A pier may stand in the thalweg or on the floodplain, so one mean depth also limits a blank in the other.
-    upstream, within = (given[name][rows] * deeper for name in ("channel_depth", "opening_depth"))
-    channel_depth, opening_depth = (
-        _or(upstream, np.fmax(within, depth)),
-        _or(within, np.fmin(upstream, depth)),
+def has_opening(flow: Flow) -> Flags:
+    """Whether Laursen's equations have their widths and discharges."""
+    return (
+        (flow.channel_width > 0)
+        & (flow.opening_width > 0)
+        & (flow.channel_discharge > 0)
+        & (flow.opening_discharge > 0)
     )
-    approach = _or(channel_discharge / (given["channel_width"][rows] * channel_depth), velocity)
-    channel_discharge = _or(channel_discharge, opening_discharge)
 
-    live = approach > hec18_velocity(d50, channel_depth)
-    k1 = _or(transport_exponent(d50, channel_depth, given["energy_slope"][rows]), SUSPENDED)
-    clear = clear_water_depth(opening_discharge, opening_width, d50)
+
+def _velocities(flow: Flow, d50: Floats) -> tuple[Floats, Floats]:
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return flow.channel_discharge / (flow.channel_width * flow.channel_depth), hec18_velocity(
+            d50, flow.channel_depth
+        )
+
+
+def regime(flow: Flow, d50: Floats) -> Groups:
+    """Scour can jump, or turn down, wherever this changes."""
+    found = np.zeros(flow.size, np.int64)
+    if not is_blank(flow.opening_width):
+        found += LIVE_BED * np.greater(*_velocities(flow, d50))
+    if not is_blank(flow.low_chord_height):
+        above = flow.deck_depth - flow.low_chord_height
+        found += DECK_WET * (above > 0) + OVERTOPPED * (above > flow.deck_thickness)
+    return found
+
+
+def contraction(flow: Flow, d50: Floats) -> Contraction:
+    typed = np.nan_to_num(flow.contraction_scour)
+    if is_blank(flow.opening_width) and is_blank(flow.low_chord_height):
+        return Contraction.of(flow.size, scour=typed)
+    sized = has_opening(flow) & (flow.channel_depth > 0)
+    velocity, threshold = _velocities(flow, d50)
+    worst_k1 = np.where(flow.opening_width <= flow.channel_width, SUSPENDED, _BED_LOAD)
+    k1 = or_else(transport_exponent(d50, flow.channel_depth, flow.energy_slope), worst_k1)
+    clear = clear_water_depth(flow.opening_discharge, flow.opening_width, d50)
 
     def scoured(upstream_depth: Floats, upstream_discharge: Floats) -> Floats:
-        moving = live_bed_depth(
-            upstream_depth, upstream_discharge, opening_discharge, channel_width, opening_width, k1
-        )
-        return np.where(live, moving, clear)
+        widths = flow.channel_width, flow.opening_width
+        moving = live_bed_depth(upstream_depth, upstream_discharge, flow.opening_discharge, *widths, k1)
+        return np.where(sized, np.where(velocity > threshold, moving, clear), np.nan)
 
-    free = scoured(channel_depth, channel_discharge) - opening_depth
-    scour[at] = np.maximum(free, 0.0)
-    if "low_chord_height" in given:
-        chord, deck = given["low_chord_height"][rows], _or(given["deck_thickness"][rows], _NEVER_OVERTOPPED)
-        below = scoured(
-            np.minimum(channel_depth, chord + deck),
-            discharge_below_deck(channel_discharge, channel_depth, chord, deck),
-        )
-        scour[at] = np.fmax(scour[at], pressure_scour(below, channel_depth, chord, deck))
-    return scour
+    free_depth = scoured(flow.channel_depth, flow.channel_discharge)
+    free = np.maximum(free_depth - flow.opening_depth, 0.0)
+    known = {
+        "channel_velocity": velocity,
+        "critical_velocity": threshold,
+        "k1": k1,
+        "free_depth": free_depth,
+        "free": free,
+    }
+    if is_blank(flow.low_chord_height):
+        return Contraction.of(flow.size, scour=np.fmax(typed, free), **known)
+
+    upstream, chord, deck = (
+        flow.deck_depth,
+        flow.low_chord_height,
+        or_else(flow.deck_thickness, _NEVER_OVERTOPPED),
+    )
+    below_top = np.minimum(upstream, chord + deck)
+    share = discharge_below_deck(1.0, upstream, chord, deck)
+    # An opening that is not described is taken to narrow nothing, and to pass the whole flow.
+    depth = or_else(
+        scoured(below_top, flow.channel_discharge * share), live_bed_depth(below_top, share, 1.0, 1.0, 1.0)
+    )
+    submerged = upstream > chord
+    pressure = np.where(submerged, pressure_scour(depth, upstream, chord, deck), np.nan)
+    return Contraction.of(
+        flow.size,
+        scour=np.fmax(np.fmax(typed, free), pressure),
+        pressure_depth=np.where(submerged, depth, np.nan),
+        pressure=pressure,
+        **known,
+    )

@@ -1,155 +1,125 @@
-"""Every decision that can be made within a block of whole bridges."""
+"""Local scour at a pier by HEC-18, with its debris raft, its piles and its footing."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...scenarios.design_floods import DESIGN_FLOODS
-from ...sites.conditions import Conditions, Flags, Floats
-from ...sites.grouping import Groups, group_max, group_min
-from ...sites.nbi import match_bridges
-from ...sites.rejection import numbers
-from ..models.pier.distribution import DEFAULT_CONFIDENCE
-from .footings import half_described
-from .margins import SHORTEST_DESIGN, DesignFloods, design_discharge, margins
-from .measures import measures
-from .opening import computable, deck_unplaced
-from .probability import annual_probability
-from .risk import weigh
-from .settings import Decisions
-from .site import Site
-from .status import FAR_FLOOD, FULL_CONFIDENCE, LOW_CHORD, NEEDS, OUT_OF_RANGE, first_of, judge
-from .triggers import triggers
+from ...physics.hec18 import (
+    ALIGNED,
+    PLANE_BED,
+    RECTANGULAR,
+    bed_form_factor,
+    debris_width,
+    hec18,
+    hec18_coarse_bed,
+    hec18_cohesive,
+    shape_factor,
+    wide_pier_factor,
+)
+from ...physics.shapes import LONGEST_PIER, ROUND, SQUARE, capped_width, projected_width
+from ...sites.arrays import Arrays, is_blank, or_else
+from ...sites.conditions import BEDS, Floats
+from ...sites.flows import Flow
+from ...sites.foundations import Foundations
+from .footings import cap_of, deepest_hole, has_footing, mentions_footing, pile_group
+from .rules import Rules
 
-_CURVE_TOLERANCE = 1.25  # studies of one river differ by this much; more suggests the wrong gauge or unit
+_COHESIVE = BEDS.index("cohesive")
 
 
-def _hydraulics(site: Site, longest_scaling: float) -> tuple[dict[str, Any], Flags]:
-    """Where the flows behind each pier's floods come from, and the piers whose design flood lies too far out."""
-    (piers, least), (_, most) = (design_discharge(site, years) for years in DESIGN_FLOODS.values())
-    lowest, highest = site.rating.lowest[piers], site.rating.highest[piers]
-    source, far = np.full(len(site.first_rows), "", object), np.zeros(len(site.first_rows), bool)
-    cases = {
-        "Manning scaling": lowest == highest,
-        "records": (lowest <= least * 1.001) & (most <= highest * 1.001),
+@dataclass(frozen=True)
+class PierScour(Arrays):
+    """`scour` is the result. A step that does not apply is NaN."""
+
+    scour: Floats
+    model_factor: Floats  # by which an exposed footing deepens the model's scour
+    k3: Floats
+    plain: Floats  # Eq. 7.1
+    raft_width: Floats
+    raft_thickness: Floats
+    debris_width: Floats  # Eq. 7.32
+    with_debris: Floats
+    bent_width: Floats  # of piles with no cap, as one solid pier
+    of_bent: Floats
+    stem: Floats  # the deepest of the above, after any form that the agency allows
+    footing_lowering: Floats  # how far the bed had sunk when the hole at the footing was deepest
+    with_footing: Floats  # below that bed
+
+
+def with_shape_factors(piers: Foundations) -> Foundations:
+    """With `k1`, `k2` and a projected width, each held so that more skew never scours less.
+
+    A projection shrinks again as the flow turns square to the pier, and a square nose's K1 drops at 5 degrees.
+    """
+    width, length, angle, nose = piers.width, piers.length, piers.attack_angle, piers.nose
+
+    def widest_angle(length: Floats) -> Floats:
+        return np.minimum(angle, np.degrees(np.arctan2(length, width)))
+
+    normal = np.fmax(piers.width_normal, projected_width(width, length, widest_angle(length), nose))
+    counted = widest_angle(np.minimum(length, LONGEST_PIER * width))
+    k2 = (capped_width(width, length, counted, nose, normal) / width) ** 0.65
+    plain = shape_factor(width, length, angle, nose, piers.width_normal)
+    aligned = shape_factor(width, length, ALIGNED, np.where(nose == SQUARE, SQUARE, np.nan), 0.0)
+    both = np.where(angle > ALIGNED, np.fmax(np.maximum(plain, k2), aligned), plain)
+    return replace(piers, width_normal=normal, k1=both / k2, k2=k2)
+
+
+def optional_forms(pier: Foundations, flow: Flow, plain: Floats) -> dict[str, Floats]:
+    """HEC-18's forms for a coarse bed, a wide pier and clay. NaN where one does not apply."""
+    shape, wide = pier.k1 * pier.k2, wide_pier_factor(pier.width, flow.depth, flow.velocity, pier.d50)
+    coarse = hec18_coarse_bed(pier.width, flow.depth, flow.velocity, pier.d50, pier.d84, nose=ROUND)
+    clay = hec18_cohesive(pier.width, flow.velocity, pier.critical_velocity, nose=ROUND)
+    forms = {
+        "coarse_bed": shape * coarse,
+        "wide_pier": np.where(wide != 1, wide * plain, np.nan),
+        "cohesive": np.where(pier.bed == _COHESIVE, shape * clay, np.nan),
     }
-    source[piers] = first_of(cases, "records, then Manning scaling")
-    far[piers] = site.frequency.given[piers] & (most > longest_scaling * highest)
-    ratio = site.discharge / site.curve_discharge
-    off_curve = group_max((ratio > _CURVE_TOLERANCE) | (ratio < 1 / _CURVE_TOLERANCE), site.pier)
-    return {"annual_probability": annual_probability(site), "hydraulics": source, "off_curve": off_curve}, far
+    return {name: np.where(flow.wet, values, np.nan) for name, values in forms.items()}
 
 
-def _consequences(site: Site, decisions: Decisions) -> dict[str, Any]:
-    """The cost of the failure of each pier's bridge: as typed, else from the NBI, with what else that says."""
-    found: dict[str, Any] = {}
-    if decisions.nbi is not None:
-        row = match_bridges(site.bridge_ids, decisions.nbi)
-        matched = decisions.nbi.reindex(row)
-        found = {
-            "in_nbi": row >= 0,
-            "nbi_scour_code": matched["scour_code"].to_numpy(object, na_value=""),
-            "nbi_probability": matched["annual_probability"].to_numpy(np.float64),
-            **{
-                f"nbi_{name}": matched[name].to_numpy(object, na_value="")
-                for name in ("assumed", "detour_flag")
-            },
-            "failure_cost": matched["failure_cost"].to_numpy(np.float64),
-        }
-        unplaced = np.isnan(site.given["latitude"]) | np.isnan(site.given["longitude"])
-        for name in ("latitude", "longitude"):
-            found[name] = np.where(unplaced, matched[name].to_numpy(np.float64)[site.pier], site.given[name])
-    if "failure_cost" in site.given:
-        typed = group_max(site.given["failure_cost"], site.bridge)[site.bridge[site.first_rows]]
-        found["failure_cost"] = np.where(np.isnan(typed), found.get("failure_cost", np.nan), typed)
-    return found
-
-
-def _learned_contraction(site: Site, model: Any, rows: Groups, flow: Conditions) -> dict[str, Any]:
-    """A trained model's contraction scour, in the flow at which the margin is taken."""
-    from ..workbench.prediction import predict_contraction
-
-    scour, in_domain = predict_contraction(
-        model,
-        approach_width=site.given["channel_width"][rows],
-        contracted_width=site.given["opening_width"][rows],
-        **{
-            name: getattr(flow, name) for name in ("velocity", "depth", "d50", "sigma_g", "critical_velocity")
-        },
+def _raft(pier: Foundations, flow: Flow, rules: Rules) -> tuple[Floats, Floats, Floats]:
+    """Its width, its thickness over the flow's depth, and its shape: as surveyed, else as stated for its class."""
+    surveyed, size = (pier.debris_width >= 0) & (flow.raft_share >= 0), np.nan_to_num(pier.debris).astype(int)
+    return (
+        np.where(surveyed, pier.debris_width, np.take(rules.raft_widths, size)),
+        np.where(surveyed, flow.raft_share, np.take(rules.raft_shares, size)),
+        np.where(surveyed, or_else(pier.debris_shape, RECTANGULAR), RECTANGULAR),
     )
-    return {"model_contraction_scour": scour, "model_contraction_in_domain": in_domain}
 
 
-def _missing(site: Site, piers: Mapping[str, Any], too_far: Flags) -> Flags:
-    def anywhere(records: Flags) -> Flags:
-        return group_max(records, site.pier)
+def pier_scour(pier: Foundations, flow: Flow, lowering: Floats, rules: Rules) -> PierScour:
+    """`lowering` is how far the whole bed has sunk, which exposes a footing."""
+    k3 = PLANE_BED if is_blank(pier.dune_height) else bed_form_factor(np.nan_to_num(pier.dune_height))
+    # Eq. 7.1 for a round pier 1 m wide. Scour goes as the width to the power 0.65.
+    unit = hec18(1.0, flow.depth, flow.velocity, nose=ROUND, k3=k3)
+    rounded = unit * pier.k2 * pier.width**0.65
+    stem = plain = rounded * pier.k1
+    known = {"k3": np.broadcast_to(k3, flow.size), "plain": plain}
+    if rules.coarse_bed or rules.wide_pier or rules.cohesive:
+        allowed = [form for name, form in optional_forms(pier, flow, plain).items() if getattr(rules, name)]
+        stem = np.fmin.reduce([plain, *allowed])
+    least = np.zeros(flow.size)
+    if (pier.debris > 0).any() or not is_blank(pier.debris_width):
+        raft, share, shape = _raft(pier, flow, rules)
+        shown = pier.width * pier.k2 ** (1 / 0.65)  # the raft hides the nose, and K2 is in this width
+        width = np.where((raft > 0) & (share > 0), debris_width(shown, 1.0, raft, share, shape), np.nan)
+        known |= {"raft_width": raft, "raft_thickness": share * flow.depth, "debris_width": width}
+        known["with_debris"] = unit * width**0.65
+        stem, least = np.fmax(stem, known["with_debris"]), np.where(width > shown, known["with_debris"], 0.0)
+    if not is_blank(pier.pile_width):
+        width, nose = pile_group(pier)
+        known["bent_width"] = width = np.where((width > 0) & ~mentions_footing(pier), width, np.nan)
+        known["of_bent"] = hec18(width, flow.depth, flow.velocity, nose=nose, k3=k3)
+        stem = np.fmax(stem, known["of_bent"])
 
-    dry = (site.base.velocity == 0) | (site.base.depth == 0)
-    able = computable(site.given)
-    worked_out = anywhere(able & ~dry) & group_min(able | dry, site.pier)
-    guessed = anywhere(
-        site.was_assumed("velocity") | site.was_assumed("depth") | np.isnan(site.given["width"])
-    )
-    # A figure typed only for a smaller flood says too little about the blank in the design flood.
-    typed = ~np.isnan(numbers(site.records, "contraction_scour"))
-    years = site.given["return_period"]
-    designed = anywhere(years >= SHORTEST_DESIGN)[site.pier]
-    size = np.where(designed, years, site.base.velocity * site.base.depth)
-    stated = anywhere(typed & (size == group_max(size, site.pier)[site.pier]))
-    lowering = site.on_rock(site.first_rows, np.nan_to_num(piers["degradation"]) + piers["contraction_scour"])
-    # A bridge's own flood data make the largest derived flood its design flood.
-    wanted = np.where(site.frequency.given, max(DESIGN_FLOODS.values()), 0) if site.quantiles else 0
-    needs = {
-        "foundation depth": np.isnan(piers["foundation_depth"]),
-        "design flood": ~(piers["design_return_period"] >= wanted),
-        "attack angle": anywhere(site.was_assumed("attack_angle")),
-        "contraction scour": ~stated & ~worked_out,
-        "degradation": np.isnan(piers["degradation"]),
-        "footing geometry": anywhere(half_described(site.given, site.base, lowering[site.pier])),
-        LOW_CHORD: deck_unplaced(site.given)[site.first_rows],
-        FAR_FLOOD: too_far,
-        "a flow that wets the pier": ~piers["stressed"],
-        "its rejected rows": piers["rejected_records"] > 0,
-        OUT_OF_RANGE: (~piers["envelope_in_domain"] | guessed) & (site.model.method == "published"),
-        FULL_CONFIDENCE: np.full(len(stated), site.confidence < DEFAULT_CONFIDENCE),
-    }
-    return np.column_stack([needs[need] for need in NEEDS])
-
-
-def decide(
-    site: Site,
-    decisions: Decisions,
-    flood: Conditions,
-    cells: dict[str, Floats],
-    derived: DesignFloods | None,
-    envelopes: Mapping[str, Any],
-    scenarios: Sequence[str],
-) -> dict[str, Any]:
-    """The piers' `envelopes` with their decision variables, and any positions that the NBI supplies."""
-    stated = decisions.assumptions
-    found, cell = margins(site, flood, cells, derived)
-    scenario, rows = np.divmod(cell, site.base.size)
-    flow = flood.take(cell)
-    piers = {
-        **envelopes,
-        **found,
-        **{name: site.of_pier(name) for name in ("foundation_depth", "degradation", "rock_depth")},
-        "basis_row": site.records["source_row"].to_numpy()[rows],
-        "basis_scenario": np.array(scenarios, object)[scenario],
-        **triggers(site),
-        **_consequences(site, decisions),
-    }
-    too_far = np.zeros(len(cell), bool)
-    if decisions.quantiles or {"return_period", "discharge"} <= set(site.given):
-        floods, too_far = _hydraulics(site, stated["floods"]["longest_scaling"])
-        piers |= floods
-    if decisions.contraction_model is not None:
-        piers |= _learned_contraction(site, decisions.contraction_model, rows, flow)
-    piers["missing"] = _missing(site, piers, too_far)
-    if "annual_probability" in piers:  # beyond its flumes, the published model's tail means nothing
-        piers["annual_probability"][piers["missing"][:, NEEDS.index(OUT_OF_RANGE)]] = np.nan
-    unknown = piers["missing"][:, NEEDS.index("contraction scour")] & (piers["contraction_scour"] == 0)
-    piers["contraction_scour"] = np.where(unknown, np.nan, piers["contraction_scour"])
-    piers |= judge(piers)
-    return piers | weigh(piers, site.bridge[site.first_rows], stated["risk"]) | measures(piers, flow, stated)
+    scour, factor = stem, np.ones(flow.size)
+    if not is_blank(pier.footing_width) and len(at := np.flatnonzero(has_footing(pier) & (plain > 0))):
+        cap, scour = cap_of(pier.take(at), flow.take(at)), stem.copy()
+        level, local = known["footing_lowering"], known["with_footing"] = np.full((2, flow.size), np.nan)
+        level[at], local[at] = deepest_hole(cap, stem[at], lowering[at])
+        scour[at] = np.maximum(level[at] + local[at] - lowering[at], least[at])
+        # The model has its own allowance for debris and the nose.
+        most = deepest_hole(cap, rounded[at], lowering[at], with_bed=False)[1]
+        factor[at] = np.maximum(most / rounded[at], 1.0)
+    return PierScour.of(flow.size, scour=scour, model_factor=factor, stem=stem, **known)

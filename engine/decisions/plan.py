@@ -11,9 +11,8 @@ import xarray as xr
 
 from ...sites.conditions import Floats
 from ...sites.errors import InputError
-from ...sites.grouping import Groups, group_max
+from ...sites.grouping import Groups, group_max, pier_bridges
 from ...sites.units import round_si
-from .bridges import pier_bridges
 from .knapsack import best_value_steps, choose
 from .measures import ACTIONS, CONSTRUCTION, INVESTIGATIONS, MEASURES, rates
 from .risk import IN_DOLLARS
@@ -107,7 +106,7 @@ def _offers(results: xr.Dataset) -> tuple[list[Offer], list[Offer]]:
 
     treatable = np.any([suits[measure] for measure in MEASURES], axis=0)
     # A pier whose risk rests on an unknown foundation must not hide the gain from mending its neighbour.
-    counted = group_max(treatable, bridge)[bridge] & (treatable | ~np.isnan(results["margin"].values))
+    counted = group_max(treatable, bridge)[bridge] & (treatable | ~np.isnan(results["margin_hec18"].values))
     left = {measure: 1 - rates(assumptions, measure)["effectiveness"] for measure in MEASURES}
     watching = {measure: share for measure, share in left.items() if measure not in CONSTRUCTION}
     works = [offer(counted, watching, 0), offer(counted, left, assumptions["plan"]["mobilisation"])]

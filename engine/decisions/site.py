@@ -1,165 +1,161 @@
-"""The piers of a block as they stand in their rivers: total scour in any flow."""
+"""The foundations of a block as they stand in their rivers."""
 
-from dataclasses import dataclass
-from functools import cached_property
-from typing import Any, NamedTuple
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
-from ...physics.duration import baseline_duration
-from ...physics.threshold import shields_velocity
-from ...scenarios.design_floods import Frequency, Quantiles, pier_frequency, variate
-from ...scenarios.ratings import Flow, Rating, rate
-from ...sites.conditions import Conditions, Flags, Floats
-from ...sites.gaps import ASSUMABLE
-from ...sites.grouping import Groups, group_max, group_min, labels
-from ...sites.risk_columns import Given
-from ..equations import hec18_scour
-from ..models.pier import PierModel
-from .footings import with_footing
-from .opening import computable, contraction
-from .status import Texts
+from ...scenarios.design_floods import Frequency, RowFloods, bridge_frequency, row_floods
+from ...scenarios.ratings import Ratings, rate
+from ...scenarios.reach import Reach, reach
+from ...sites.arrays import is_blank
+from ...sites.bridge_columns import CHANNELS
+from ...sites.conditions import Flags, Floats
+from ...sites.flows import Flow, resolve_flows
+from ...sites.foundations import Bridges, Foundations, column, with_assumptions
+from ...sites.grouping import Groups, group_max, name_key
+from ...sites.rejection import is_choice
+from ...sites.resolved import Resolved
+from ..models.pier import Prediction
+from .abutments import needs_local_scour, with_methods
+from .opening import contraction
+from .piers import with_shape_factors
+from .rules import Rules
+from .scour import DesignScour, Scorer, design_scour, total_scour, with_model
+from .settings import Decisions
+
+UNSTABLE = CHANNELS.index("unstable")
 
 
-class Exposure(NamedTuple):
-    """What a flow does at a pier, apart from the model's local scour."""
+class Scour(NamedTuple):
+    """Foundations in given flows."""
 
-    contraction: Floats
-    lowering: Floats  # degradation and contraction scour together
-    footing: Floats  # the factor, 1 or more, by which an exposed footing deepens local scour
-    hec18: Floats  # local scour, with the footing
+    foundations: Foundations
+    flow: Flow
+    design: DesignScour
+    predicted: Prediction | None
+
+    def total(self, local: Floats) -> Floats:
+        return total_scour(self.foundations, self.design.lowering, local)
+
+    @property
+    def by_equation(self) -> Floats:
+        return self.total(self.design.local)
+
+    @property
+    def by_bound(self) -> Floats:
+        return self.total(self.local_bound)
+
+    @property
+    def local_bound(self) -> Floats:
+        return self.design.local if self.predicted is None else with_model(self.design, self.predicted.upper)
+
+    @property
+    def local_estimate(self) -> Floats:
+        return self.design.local if self.predicted is None else with_model(self.design, self.predicted.scour)
+
+    @property
+    def governing(self) -> Floats:
+        return self.total(np.maximum(self.local_bound, self.design.local))
 
 
 @dataclass(frozen=True)
 class Site:
-    """A block's usable records. Totals here are not yet stopped at rock: see `on_rock`."""
+    rows: Resolved
+    floods: RowFloods
+    flows: Flow  # of each record
+    bridges: Bridges
+    foundations: Foundations  # with the gaps in shape and bed filled
+    frequency: Frequency  # before `flow_factor`
+    flow_factor: float
+    ratings: Ratings
+    reach: Reach
+    rules: Rules
+    scorer: Scorer
 
-    model: PierModel
-    confidence: float
-    quantiles: Quantiles
-    records: pd.DataFrame
-    spread: dict[str, Floats]  # from `spread_over_piers`
-    base: Conditions
-    assumed: Any
-    bridge: Groups
-    pier: Groups
+    def scour(self, at: Groups, flow: Flow, *, modelled: bool = True) -> Scour:
+        """The foundations `at`, each in its row of `flow`. Unless `modelled`, by the design equations alone."""
+        foundations = self.foundations.take(at)
+        predicted = self.scorer.predict(at, foundations, flow) if modelled else None
+        return Scour(foundations, flow, design_scour(foundations, flow, self.rules), predicted)
 
-    @cached_property
-    def given(self) -> Given:
-        return Given(self.records, self.spread)
-
-    @cached_property
-    def first_rows(self) -> Groups:
-        return group_min(np.arange(self.base.size), self.pier)
-
-    @cached_property
-    def bridge_ids(self) -> Texts:
-        return labels(self.records, "bridge_id", self.first_rows)
-
-    def of_pier(self, name: str) -> Floats:
-        return self.given[name][self.first_rows]
-
-    def was_assumed(self, name: str) -> Flags:
-        return self.assumed & (1 << ASSUMABLE.index(name)) > 0
-
-    @cached_property
-    def stated_contraction(self) -> Floats:
-        """As typed. A record that can give none takes the most that the pier's others give."""
-        typed, able = self.given["contraction_scour"], computable(self.given)
-        if not able.any():
-            return np.nan_to_num(typed)
-        worked = contraction(self.given, np.arange(self.base.size), self.base, self.base)
-        borrowed = np.where(able, 0.0, group_max(np.where(able, worked, 0.0), self.pier)[self.pier])
-        return np.where(np.isnan(typed), borrowed, typed)
-
-    @cached_property
-    def _contraction_varies(self) -> Flags:
-        typed = self.given["contraction_scour"]
-        return group_max(typed, self.pier) > group_min(typed, self.pier)
-
-    def exposure(self, rows: Groups, flow: Conditions, stated: Floats) -> Exposure:
-        """For the records `rows` in a new `flow`, with the contraction scour `stated` for it."""
-        narrowed = np.maximum(stated, contraction(self.given, rows, self.base, flow))
-        lowering = narrowed + np.nan_to_num(self.given["degradation"][rows])
-        return Exposure(
-            narrowed, lowering, *with_footing(self.given, rows, flow, lowering, hec18_scour(flow))
+    def along(self, ratings: Groups, size: Floats, *, modelled: bool = True) -> Scour:
+        """Points on ratings."""
+        return self.scour(
+            self.ratings.foundation[ratings], self.ratings.flow(ratings, size), modelled=modelled
         )
 
-    def total(self, rows: Groups, exposure: Exposure, local: Floats) -> Floats:
-        """Never from less local scour than was measured."""
-        return exposure.lowering + np.fmax(local, self.given["scour"][rows])
+    def over_ratings(self, values: Floats) -> Floats:
+        """Each foundation's largest."""
+        return group_max(values, self.ratings.foundation)
 
-    def on_rock(self, rows: Groups, total: Floats) -> Floats:
-        """Scour stops at rock, unless it was measured below it."""
-        return np.fmin(
-            total, np.maximum(self.given["rock_depth"][rows], np.nan_to_num(self.given["scour"][rows]))
+    @property
+    def gauged(self) -> Flags:
+        return group_max(self.ratings.gauged, self.ratings.foundation)
+
+    @property
+    def designed(self) -> Flags:
+        """Whether each foundation's flow is known in a flood at least as rare as the design flood."""
+        return self.over_ratings(np.fmax.reduce([self.reach.design, self.reach.check, self.reach.rarer])) > 0
+
+    def channel_flows(self) -> Flow:
+        """At each knot of the ratings: the bridge's worst velocity, depth and contraction scour in that flood."""
+        ratings, flood = self.ratings, self.floods.number
+        narrowed = contraction(self.flows, self.foundations.d50[self.rows.foundation]).scour
+        return Flow.of(
+            ratings.flows.size,
+            velocity=ratings.channel_velocity,
+            depth=ratings.channel_depth,
+            contraction_scour=group_max(narrowed, flood)[flood[ratings.records]],
         )
 
-    def bound_total(self, rows: Groups, flow: Conditions, exposure: Exposure) -> Floats:
-        return self.total(rows, exposure, self.model.predict(flow, self.confidence).upper * exposure.footing)
+    @property
+    def above_thalweg(self) -> Floats:
+        return self.foundations.bed_elevation - self.bridges.thalweg_elevation[self.rows.bridge_of]
 
-    @cached_property
-    def within_reach(self) -> Flags:
-        """Piers whose foundation is known, and not sealed in rock."""
-        return self.on_rock(self.first_rows, np.full(len(self.first_rows), np.inf)) >= self.of_pier(
-            "foundation_depth"
+    def in_channel(self, moved: Flags) -> "Site":
+        """With the channel at the `moved` foundations: its lowest bed, and its worst flow."""
+        own, flows = self.foundations, self.ratings.flows
+        knots = moved[self.rows.foundation[self.ratings.records]]
+        worst = {
+            name: np.where(knots, most, getattr(flows, name))
+            for name, most in self.channel_flows().known().items()
+        }
+        if not is_blank(flows.water_offset):
+            worst["water_offset"] = flows.water_elevation - worst["depth"]
+        foundations = replace(own, migration=np.where(moved, self.above_thalweg, own.migration))
+        return replace(
+            self, foundations=foundations, ratings=replace(self.ratings, flows=replace(flows, **worst))
         )
 
-    @cached_property
-    def severity(self) -> Floats:
-        """Each record's unstressed total, by the bound or by HEC-18, whichever is deeper."""
-        rows = np.arange(self.base.size)
-        exposure = self.exposure(rows, self.base, self.stated_contraction)
-        return np.maximum(
-            self.bound_total(rows, self.base, exposure), self.total(rows, exposure, exposure.hec18)
-        )
 
-    @cached_property
-    def frequency(self) -> Frequency:
-        return pier_frequency(
-            self.quantiles, self.bridge_ids, self.pier, self.given["return_period"], self.given["discharge"]
-        )
+def stated_rows(rows: Resolved) -> Flags:
+    """The records that are floods to check. A foundation's rows cannot all merely trace its rating."""
+    stated = ~is_choice(rows.records, "rating_only", "yes") | (column(rows.records, "return_period") > 0)
+    return stated if stated.all() else stated | ~rows.anywhere(stated)[rows.foundation]
 
-    @cached_property
-    def curve_discharge(self) -> Floats:
-        """What the frequency curve gives for each record's return period."""
-        discharge, years = np.full(self.base.size, np.nan), self.given["return_period"]
-        rows = (years > 1) & self.frequency.known[self.pier]
-        discharge[rows] = self.frequency.discharge(self.pier[rows], variate(years[rows]))
-        return discharge
 
-    @cached_property
-    def discharge(self) -> Floats:
-        return np.where(np.isnan(self.given["discharge"]), self.curve_discharge, self.given["discharge"])
+def build_site(rows: Resolved, scorer: Scorer, decisions: Decisions) -> Site:
+    rules, quantiles, flow_factor = decisions.rules, decisions.quantiles, decisions.flow_factor
+    bridge, foundation, base = rows.bridge, rows.foundation, rows.base
+    foundations = with_shape_factors(with_assumptions(rows.foundations, base.take(rows.first_rows)))
+    years, typed = (column(rows.records, name) for name in ("return_period", "discharge"))
+    names = name_key(rows.bridge_names) if quantiles else rows.bridge_names
+    frequency = bridge_frequency(quantiles, names, bridge, years, typed)
+    floods = row_floods(frequency, bridge, years, typed, stated_rows(rows))
+    owners = rows.bridges, foundations
+    flows = resolve_flows(rows.records, base, floods.discharge, owners, (bridge, foundation, floods.number))
+    if not is_blank(foundations.kind):
+        flows = with_methods(flows, needs_local_scour(foundations, rules)[foundation], rules)
 
-    @cached_property
-    def rating(self) -> Rating:
-        return rate(self.base, self.discharge, self.bridge, self.pier, self.severity)
+    def severity() -> Floats:
+        found = design_scour(foundations.take(foundation), flows, rules)
+        return found.lowering + np.where(np.isnan(found.model_factor), found.local, 0.0)
 
-    def in_flow(self, rows: Groups, velocity: Floats, depth: Floats) -> Conditions:
-        """The records `rows` with another velocity and depth, and their gaps filled afresh."""
-        flow = self.base.take(rows)
-        threshold = flow.critical_velocity
-        if self.model.method == "field":
-            threshold = np.where(
-                self.was_assumed("critical_velocity")[rows], shields_velocity(flow.d50, depth), threshold
-            )
-        duration = np.where(
-            self.was_assumed("duration")[rows], baseline_duration(velocity, depth, threshold), flow.duration
-        )
-        return flow._replace(velocity=velocity, depth=depth, critical_velocity=threshold, duration=duration)
-
-    def stated_at(self, point: Flow) -> Floats:
-        """One typed contraction scour holds in every flow. Several are interpolated, then grow with depth."""
-        below, above = self.stated_contraction[point.below], self.stated_contraction[point.above]
-        grows = (point.below == point.above) & self._contraction_varies[self.pier[point.above]]
-        with np.errstate(divide="ignore", invalid="ignore"):
-            growth = np.where(grows, np.fmax(point.depth / self.base.depth[point.above], 1.0), 1.0)
-        return (below + point.share * (above - below)) * growth
-
-    def at(self, piers: Groups, discharge: Floats) -> tuple[Groups, Conditions, Exposure]:
-        """Unstressed points on the piers' ratings: the record that each rests on, the flow and its effects."""
-        point = self.rating.flow(piers, discharge)
-        flow = self.in_flow(point.above, point.velocity, point.depth)
-        return point.above, flow, self.exposure(point.above, flow, self.stated_at(point))
+    ratings = rate(flows, bridge, foundation, floods.number, severity)
+    reached = reach(floods, frequency, ratings, bridge, foundation, rules.floods).times(flow_factor)
+    if decisions.peak is not None:
+        reached = reached.with_peak(decisions.peak, ratings.gauged)
+    site = Site(rows, floods, flows, *owners, frequency, flow_factor, ratings, reached, rules, scorer)
+    moving = (rows.bridges.channel_stability[rows.bridge_of] == UNSTABLE) & ~foundations.is_abutment
+    return site if is_blank(rows.bridges.channel_stability) else site.in_channel(moving)

@@ -48,7 +48,7 @@ def forecast_figure(forecast: Forecast) -> Figure:
             label="Total, by HEC-18",
         )
         _line(axes, points, f"scour_{length.suffix}", color=GREY, lw=1, label="Expected local scour")
-        foundation = pier[f"margin_{length.suffix}"] + pier[f"total_scour_{length.suffix}"]
+        foundation = pier[f"margin_hec18_{length.suffix}"] + pier[f"total_scour_hec18_{length.suffix}"]
         if np.isfinite(foundation):
             axes.axhline(foundation, color=INK, lw=2, label="Foundation")
         if pd.notna(pier["trigger_time"]):

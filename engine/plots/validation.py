@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from matplotlib.figure import Figure
 
-from ...sites.rejection import METHODS
+from ...sites.methods import METHODS
 from ...sites.units import Unit
 from ..models.pier.measurements import Mask
 from ..models.pier.validation import CALIBRATION_LEVELS, PREDICTORS, Scored, calibration

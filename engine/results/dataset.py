@@ -17,16 +17,26 @@ from ...sites.units import UNITS
 from ..block import Job, Results
 from ..decisions.measures import ACTIONS
 from ..decisions.status import NEEDS
+from ..decisions.workings import FLOODS, RATING_STEPS, RETURN_PERIODS
 from ..equations import EQUATIONS
 from ..models.pier import MEMBERS
+from .upgrades import from_version_1
 from .variables import VARIABLES, Variable
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 NETCDF, ZARR = "envelopes.nc", "envelopes.zarr"
 _VERSION = version("scourcast")
 _SI_UNITS = {
     **{dimension: next(u.label for u in units if u.factor == 1) for dimension, units in UNITS.items()},
-    **{"angle": "degree", "discharge": "m3/s", "area": "m2", "years": "year", "number": "1", "money": "USD"},
+    **{
+        "angle": "degree",
+        "discharge": "m3/s",
+        "unit_discharge": "m2/s",
+        "area": "m2",
+        "years": "year",
+        "number": "1",
+        "money": "USD",
+    },
 }
 
 
@@ -71,7 +81,11 @@ def build_dataset(arrays: Results, job: Job, attributes: dict[str, Any]) -> xr.D
         "member": MEMBERS,
         "equation": EQUATIONS,
         "input": ASSUMABLE,
-        **({"need": NEEDS, "action": ACTIONS} if job.decisions else {}),
+        **({"need": NEEDS, "action": ACTIONS, "flood": FLOODS} if job.decisions else {}),
+    }
+    steps = {
+        "period": ("frequency_discharge", RETURN_PERIODS),
+        "rating_step": ("rating_discharge", RATING_STEPS),
     }
     return xr.Dataset(
         {
@@ -79,7 +93,8 @@ def build_dataset(arrays: Results, job: Job, attributes: dict[str, Any]) -> xr.D
             for name, variable in VARIABLES.items()
             if name in arrays
         },
-        {name: np.array(list(values), dtype=object) for name, values in labels.items()},
+        {name: np.array(list(values), dtype=object) for name, values in labels.items()}
+        | {name: np.array(values) for name, (variable, values) in steps.items() if variable in arrays},
         attributes,
     )
 
@@ -108,8 +123,10 @@ def open_results(path: Path | str) -> xr.Dataset:
     found = results.attrs.get("format_version")
     if found is None or "envelope" not in results:
         raise InputError(f"{path} is not a scourcast result.")
+    if found == 1:
+        return from_version_1(results)
     if found != FORMAT_VERSION:
         raise InputError(
-            f"{path} has format version {found}; this scourcast reads {FORMAT_VERSION}. Upgrade it."
+            f"{path} has format version {found}; this scourcast reads up to {FORMAT_VERSION}. Upgrade it."
         )
     return results

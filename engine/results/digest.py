@@ -1,6 +1,5 @@
 """Views of a result dataset that figures, pages and exports share. Lengths stay in SI unless a name says not."""
 
-import json
 import re
 from typing import Any
 
@@ -9,14 +8,11 @@ import pandas as pd
 import xarray as xr
 
 from ...sites.conditions import Conditions, Floats
+from ...sites.display import Display
 from ...sites.errors import InputError
 from ...sites.grouping import group_argmax, group_max
-from ...sites.units import UNITS, Unit, display_unit
-from ..assumptions import load_assumptions
-from ..decisions.bridges import pier_bridges
-from ..decisions.measures import MEASURES
-from ..decisions.plan import plan_table
-from ..decisions.status import CRITICAL, STATUSES, listed
+from ...sites.units import UNITS, Unit
+from ..decisions.status import listed
 from ..explanations.pier import explain_pier
 from ..models.pier import PierModel
 from ..plots.wording import pier_name
@@ -24,16 +20,19 @@ from .ranking import pier_columns
 from .variables import VARIABLES
 
 
+def display_of(results: xr.Dataset) -> Display:
+    return Display(results.attrs["unit_system"])
+
+
 def unit_of(results: xr.Dataset, dimension: str = "length") -> Unit:
-    return display_unit(dimension, results.attrs["unit_system"])
+    return display_of(results).unit(dimension)
 
 
 def shown(results: xr.Dataset, name: str, at: Any = ...) -> Any:
     """A variable's values in the inventory's units; NaN where the dataset has no such variable."""
     if name not in results.variables:
         return np.full(results.sizes["pier"], np.nan)[at]
-    values, dimension = results.variables[name].values[at], VARIABLES[name].dimension
-    return values / unit_of(results, dimension).factor if dimension else values
+    return display_of(results).value(results.variables[name].values[at], VARIABLES[name].dimension)
 
 
 def labels(results: xr.Dataset, dim: str) -> list[str]:
@@ -97,7 +96,11 @@ def explained(results: xr.Dataset, record: int, scenario: int, model: PierModel)
         )
     explanation, unit = explain_pier(model, conditions_at(results, record, scenario)), unit_of(results)
     shares = dict(sorted(explanation.contributions.items(), key=lambda share: -abs(share[1])))
-    if (kept := results.variables["scour"].values[record, scenario] - explanation.scour) > 1e-6:
+    scour, pier = explanation.scour, results.variables["pier_index"].values[record]
+    if "history_shift" in results and (shift := results.variables["history_shift"].values[pier]):
+        scour = model.predict(conditions_at(results, record, scenario)).adjusted(shift, 1.0).scour[0]
+        shares["measurements_here"] = scour - explanation.scour
+    if (kept := results.variables["scour"].values[record, scenario] - scour) > 1e-6:
         shares["milder_scenario"] = kept  # the flood passes through it, and the hole does not refill
     contributions = {name: share / unit.factor for name, share in shares.items()}
     return {"base": explanation.base / unit.factor, "contributions": contributions, "unit": unit.label}
@@ -111,44 +114,6 @@ def positions(results: xr.Dataset) -> tuple[Floats, Floats]:
     placed = np.isfinite(longitude + latitude)
     first = group_argmax(placed.astype(float), results["pier_index"].values)
     return np.where(placed, longitude, np.nan)[first], np.where(placed, latitude, np.nan)[first]
-
-
-def _flag_counts(results: xr.Dataset, name: str, piers: Any = ...) -> dict[str, int]:
-    if name not in results:
-        return {}
-    counts = zip(
-        labels(results, str(results[name].dims[1])), results[name].values[piers].sum(axis=0), strict=True
-    )
-    return {flag: int(number) for flag, number in counts if number}
-
-
-def overview(results: xr.Dataset) -> dict[str, Any]:
-    """How many piers have each status, gap and warning."""
-
-    def piers(flags: Any) -> int:
-        return int(np.count_nonzero(flags))
-
-    status = pd.Series(results["status"].values)
-    return {
-        "piers": results.sizes["pier"],
-        "records": results.sizes["record"],
-        "bridges": int(pier_bridges(results["bridge_id"].values).max()) + 1,
-        "statuses": {name: piers(status == name) for name in STATUSES},
-        "foundations": piers(np.isfinite(shown(results, "foundation_depth"))),
-        "missing": _flag_counts(results, "missing", (status == "incomplete").to_numpy()),
-        "assumed": _flag_counts(results, "pier_assumed"),
-        "triggered": piers(results.get("trigger_by", "") == "already reached"),
-        "treatable": piers(pd.Index(shown(results, "measure")).isin(MEASURES)),
-        "disagreements": piers(results.get("disagreement", "") != ""),
-        "measured_above_bound": piers(results.get("measured_above_bound", False)),
-        "outside_domain": piers(~results["envelope_in_domain"].values),
-        "not_stressed": piers(~results["stressed"].values),
-        "placed": piers(np.isfinite(positions(results)[0])),
-        "rejected_rows": len(np.unique(results["rejected_source_row"].values)),
-        "deepest": {
-            name: shown(results, name).max() for name in ("envelope", "envelope_upper", "envelope_hec18")
-        },
-    }
 
 
 def pier_rows(results: xr.Dataset, piers: Any) -> list[dict[str, Any]]:
@@ -171,8 +136,7 @@ def record_table(results: xr.Dataset) -> pd.DataFrame:
     """A row for each record: its inputs as used, then its estimate and bound under each scenario."""
 
     def header(name: str) -> str:
-        dimension = VARIABLES[name].dimension
-        return f"{name}_{unit_of(results, dimension).suffix}".rstrip("_") if dimension else name
+        return display_of(results).header(name, VARIABLES[name].dimension)
 
     pier = results["pier_index"].values
     columns = {name: shown(results, name, pier) for name in ("bridge_id", "pier_id")}
@@ -185,22 +149,3 @@ def record_table(results: xr.Dataset) -> pd.DataFrame:
         for scenario, values in zip(labels(results, "scenario"), applying(results, name).T, strict=True):
             columns[f"{scenario} {header(name)}"] = values
     return pd.DataFrame(columns).round(3)
-
-
-def plan_overview(results: xr.Dataset, most: int) -> dict[str, Any]:
-    """The funded plan's totals, and its first `most` rows."""
-    plan = plan_table(results)
-    treated = results["plan_pier"].values[plan["measure"].isin(MEASURES)]
-    totals = (
-        plan.groupby("measure")["cost"].agg(piers="size", cost="sum").sort_values("cost", ascending=False)
-    )
-    return {
-        "budget": float(results.attrs["budget"]),
-        "cost": plan["cost"].sum(),
-        "actions": len(plan),
-        "illustrative": json.loads(results.attrs["assumptions"])["measures"]
-        == load_assumptions(None)["measures"],
-        "by_measure": totals.to_dict("index"),
-        "critical_left": len(np.setdiff1d(np.flatnonzero(results["status"].values == CRITICAL), treated)),
-        "rows": plan.head(most).to_dict("records"),
-    }

@@ -8,8 +8,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import xarray as xr
 
+from ...sites.display import Display
 from ...sites.grouping import Groups
-from ...sites.units import display_unit, round_si
+from ...sites.rejection import FAULT_COLUMNS
 from ..decisions.status import listed, urgency
 from .variables import VARIABLES
 
@@ -17,6 +18,7 @@ from .variables import VARIABLES
 URGENCY = {
     "status": "ascending",
     "risk": "descending",
+    "governing_margin": "ascending",
     "margin": "ascending",
     "total_scour": "descending",
     "envelope_upper": "descending",
@@ -24,7 +26,6 @@ URGENCY = {
     "bridge_id": "ascending",
     "pier_id": "ascending",
 }
-_DECIMALS = 3
 
 
 def urgency_keys(results: xr.Dataset) -> pa.Table:
@@ -35,6 +36,8 @@ def urgency_keys(results: xr.Dataset) -> pa.Table:
         del keys["status"]
     if results.attrs.get("ranked_by") == "margin":
         del keys["risk"]
+    if results.attrs["format_version"] == 1:  # they keep the order in which they were stored
+        keys.pop("governing_margin", None)
     return pa.table(keys)
 
 
@@ -47,6 +50,14 @@ def urgency_order(keys: pa.Table) -> Groups:
     )
 
 
+def leading_piers(results: xr.Dataset, most: int) -> Groups:
+    """The start of `urgency_order`."""
+    keys = urgency_keys(results)
+    some = pc.select_k_unstable(keys, most, [(name, URGENCY[name]) for name in keys.column_names]).to_numpy()
+    some = np.sort(some.astype(np.int64))
+    return some[urgency_order(keys.take(some))]
+
+
 def ranks(order: Groups) -> Groups:
     """Each pier's rank, from 1."""
     rank = np.empty_like(order)
@@ -56,21 +67,14 @@ def ranks(order: Groups) -> Groups:
 
 def pier_columns(results: xr.Dataset, rank: Groups | None = None, units: str | None = None) -> pd.DataFrame:
     """Any `rank`, then every pier variable as a column, in the dataset's order of piers."""
-    columns: dict[str, Any] = {} if rank is None else {"rank": rank}
+    columns: dict[str, tuple[Any, str | None]] = {} if rank is None else {"rank": (rank, None)}
     for name, variable in VARIABLES.items():
-        if name not in results or variable.dims[0] != "pier" or not variable.tabled:
-            continue
-        header = variable.column or name
-        if len(variable.dims) > 1:
-            columns[header] = listed(results[name].values, list(results[variable.dims[1]].values))
-        elif variable.dimension is None:
-            columns[header] = results[name].values
-        elif variable.dimension in ("number", "money"):
-            columns[header] = round_si(results[name].values)
-        else:
-            unit = display_unit(variable.dimension, units or results.attrs["unit_system"])
-            columns[f"{header}_{unit.suffix}"] = np.round(results[name].values / unit.factor, _DECIMALS)
-    return pd.DataFrame(columns, copy=False)
+        if name in results and variable.dims[0] == "pier" and variable.tabled:
+            values = results[name].values
+            if len(variable.dims) > 1:
+                values = listed(values, list(results[variable.dims[1]].values))
+            columns[variable.column or name] = values, variable.dimension
+    return pd.DataFrame(Display(units or results.attrs["unit_system"]).columns(columns), copy=False)
 
 
 def pier_table(results: xr.Dataset, units: str | None = None) -> pd.DataFrame:
@@ -81,5 +85,4 @@ def pier_table(results: xr.Dataset, units: str | None = None) -> pd.DataFrame:
 
 def rejected_table(results: xr.Dataset) -> pd.DataFrame:
     """The table of rejected.csv: a row for each fault."""
-    names = ("source_row", "column", "value", "reason")
-    return pd.DataFrame({name: results[f"rejected_{name}"].values for name in names})
+    return pd.DataFrame({name: results[f"rejected_{name}"].values for name in FAULT_COLUMNS})

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
-from ..decisions.bridges import bridge_table
 from ..decisions.plan import plan_table
+from .bridges import bridge_table
 from .dataset import NETCDF, ZARR
 from .ranking import pier_columns, rejected_table, urgency_keys, urgency_order
 from .spreadsheets import write_csv
@@ -17,7 +17,7 @@ from .spreadsheets import write_csv
 PIERS, REJECTED, BRIDGES, PLAN = "piers.csv", "rejected.csv", "bridges.csv", "plan.csv"
 ZARR_CHUNK = 131_072
 _CSV_ROWS = 100_000
-_LONG = ("record", "pier", "rejected", "plan")
+_LONG = ("record", "pier", "rejected", "plan", "unassessed")
 
 
 class _PatientFile(io.FileIO):

@@ -99,12 +99,13 @@ _FULL_DISK = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (20_000
 def test_trouble_while_writing_leaves_earlier_results_intact(run, trouble):
     run(HEADER + GOOD)
     before = visible()
+    Path("other.csv").write_text(HEADER + GOOD * 20, encoding="utf-8")
     setup = (
         _FULL_DISK if trouble == "full disk" else _STOP_WHILE_WRITING.format(int(getattr(signal, trouble)))
     )
     code = f"{setup}\nfrom scourcast.app.cli import run\nrun()"
     done = subprocess.run(
-        [sys.executable, "-c", code, "assess", "-o", "out", "--no-report"], capture_output=True
+        [sys.executable, "-c", code, "assess", "other.csv", "-o", "out", "--no-report"], capture_output=True
     )
     assert done.returncode == {"SIGINT": 130, "SIGKILL": -9, "full disk": 1}[trouble]
     assert b"Traceback" not in done.stderr
@@ -112,8 +113,8 @@ def test_trouble_while_writing_leaves_earlier_results_intact(run, trouble):
 
 
 def test_newer_and_damaged_results_are_refused(tmp_path):
-    assess(knik_river()).assign_attrs(format_version=2).to_netcdf(tmp_path / "envelopes.nc")
-    with pytest.raises(InputError, match="format version 2"):
+    assess(knik_river()).assign_attrs(format_version=3).to_netcdf(tmp_path / "envelopes.nc")
+    with pytest.raises(InputError, match="format version 3"):
         open_results(tmp_path)
     (tmp_path / "envelopes.nc").write_bytes((tmp_path / "envelopes.nc").read_bytes()[:5000])
     with pytest.raises(InputError, match="damaged"):

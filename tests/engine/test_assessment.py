@@ -98,10 +98,10 @@ def test_a_dry_pier_is_not_stressed():
 
 def test_drivers_and_ties():
     scour = np.array([[1, 1, 2, 1.1, 2.1], [1, 1, 1.1, 2, 2], [1, 1, 2, 1.5, 2.2], [1, 1, 1, 1, 1]]).T
-    piers, _ = envelopes(scour, scour > 0, np.arange(4), BUILT_IN)
-    assert piers["driver"][:3].tolist() == ["peak flow", "duration", "both"]
-    assert piers["governing_scenario"].tolist() == ["WC-Flow+VcT", "WC-VcT", "WC-Flow+VcT", "baseline"]
-    assert piers["duration_gain"] == pytest.approx([0.1, 1, 0.5, 0])
+    piers, _ = envelopes(scour, scour, scour, scour > 0, scour > 0, np.ones(4, bool), np.arange(4), BUILT_IN)
+    assert piers.driver[:3].tolist() == ["peak flow", "duration", "both"]
+    assert piers.governing_scenario.tolist() == ["WC-Flow+VcT", "WC-VcT", "WC-Flow+VcT", "baseline"]
+    assert piers.duration_gain == pytest.approx([0.1, 1, 0.5, 0])
 
 
 def test_an_own_scenario_joins_the_envelope():

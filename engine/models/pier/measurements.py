@@ -15,7 +15,8 @@ from ....sites.conditions import Conditions, Floats
 from ....sites.errors import InputError
 from ....sites.gaps import fill_gaps, prepare
 from ....sites.grouping import number_groups
-from ....sites.rejection import METHODS, numbers
+from ....sites.methods import METHODS
+from ....sites.rejection import numbers
 from ....sites.tables import Table
 from ..splits import Rows, Split, make_folds
 from .history import Soundings, by_radar, during_flow, soundings

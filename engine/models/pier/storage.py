@@ -14,7 +14,7 @@ import numpy as np
 
 from ....sites.conditions import Conditions
 from ....sites.errors import InputError, UsageError
-from ....sites.rejection import METHODS
+from ....sites.methods import METHODS
 from ..scorer import from_arrays
 from ..scorer.members import require
 from . import field, published

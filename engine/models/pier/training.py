@@ -11,7 +11,7 @@ from threadpoolctl import threadpool_limits
 
 from ....physics.piers import khan_ismael
 from ....sites.conditions import Floats
-from ....sites.rejection import METHODS
+from ....sites.methods import METHODS
 from ....sites.tables import Table
 from ..metrics import mae, rmse
 from ..scorer import Ensemble

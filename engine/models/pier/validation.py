@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ....sites.conditions import Floats
-from ....sites.rejection import METHODS
+from ....sites.methods import METHODS
 from ...equations import EQUATIONS, equation_scour
 from .. import metrics
 from ..splits import Split

@@ -105,7 +105,7 @@ def test_the_nbi_adds_consequences_positions_and_its_own_verdict(rows, tmp_path)
     )
     with pytest.warns(UserWarning, match="Not in the NBI file.*: X."):
         results = assess(inventory, nbi=nbi)
-    assert results["status"].values.tolist() == ["critical", "critical", "adequate", "adequate"]
+    assert results["status"].values.tolist() == ["critical", "critical", "adequate", "incomplete"]
     assert results["disagreement"].values[0] == "NBI item 113 is critical and the calculation is clear"
     assert results["latitude"].values == approx([44.5, 44.5, 44.6, np.nan], nan_ok=True)
     rated = consequences(nbi, load_assumptions())["expected_annual_loss"]

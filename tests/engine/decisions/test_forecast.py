@@ -51,7 +51,7 @@ def test_a_gap_is_neither_dry_nor_safe(rows, pier):
 
 
 def test_piers_that_cannot_be_forecast_are_listed_with_the_reason(rows):
-    inventory = rows(GAUGED | {"foundation_depth_m": NAN, "degradation_m": NAN}, {"pier_id": "2"})
+    inventory = rows(GAUGED | {"foundation_depth_m": NAN, "degradation_m": NAN}, {"bridge_id": "B"})
     found = forecast(inventory, hourly(10, 5000)).piers
     assert found["outcome"].tolist() == ["no trigger: the foundation is unknown", forecasting.NO_DISCHARGE]
     assert found["missing"].iloc[0] == "foundation depth; degradation; hydraulics near the flood's size"

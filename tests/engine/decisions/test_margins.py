@@ -12,9 +12,9 @@ NAN = np.nan
 FOOTING = {"footing_width_m": 4, "footing_thickness_m": 1, "footing_top_depth_m": 0.2}
 
 
-def test_the_margin_is_taken_unstressed_at_the_largest_design_flood(rows):
+def test_the_margin_is_taken_unstressed_at_the_worst_flow_that_is_not_rarer_than_the_check_flood(rows):
     inventory = rows(
-        {}, {"return_period": 500, "velocity_mps": 2.6}, {"return_period": NAN, "velocity_mps": 3.5}
+        {}, {"return_period": 500, "velocity_mps": 2.6}, {"return_period": 1000, "velocity_mps": 3.5}
     )
     results = assess(inventory)
     design, found = results.isel(record=1).sel(scenario="baseline"), pier_table(results).iloc[0]
@@ -33,7 +33,7 @@ def test_a_smaller_flood_that_scours_more_governs(pier):
 
 def test_without_a_design_flood_the_stress_envelope_is_the_basis(pier):
     found = pier({"return_period": 99})
-    assert found["total_scour_m"] == approx(found["envelope_upper_m"] + 0.75, abs=2e-3)
+    assert found["total_scour_m"] == approx(found["envelope_upper_m"] + 0.25 + 0.5 * 1.8, abs=2e-3)
     assert (found["basis"], found["status"], found["missing"]) == (
         "stress envelope",
         "incomplete",
@@ -42,28 +42,37 @@ def test_without_a_design_flood_the_stress_envelope_is_the_basis(pier):
 
 
 def test_the_status_steps_down_as_the_foundation_deepens(pier):
-    found = pier()
-    design, stress = max(found["total_scour_m"], found["total_scour_hec18_m"]), 30 - found["stress_margin_m"]
+    check = {"return_period": 500}
+    found = pier(check)
+    design, stress = 30 - found["governing_margin_m"], 30 - found["stress_margin_m"]
     depths = {
         design - 0.01: "critical",
         design + 0.01: "watch",
         stress - 0.01: "watch",
         stress + 0.01: "adequate",
     }
-    assert {depth: pier({"foundation_depth_m": depth})["status"] for depth in depths} == depths
+    assert {depth: pier(check | {"foundation_depth_m": depth})["status"] for depth in depths} == depths
 
 
-def test_hec18_condemns_a_pier_only_at_a_design_flood(pier):
-    skewed = {"attack_angle": 40, "length_m": 12, "width_m": 1, "d50_mm": 60}
-    stressed = pier(skewed | {"return_period": NAN, "velocity_mps": 1.5})
-    for change, found, status in (
-        ({}, pier(skewed), "critical"),
-        ({"return_period": NAN, "velocity_mps": 1.5}, stressed, "incomplete"),
-    ):
-        assert found["total_scour_hec18_m"] > found["total_scour_m"] + 0.1
-        found = pier(skewed | change | {"foundation_depth_m": found["total_scour_m"] + 0.05})
-        assert found["status"] == status
-        assert found["disagreement"] == "HEC-18 reaches the foundation and the bound does not"
+@pytest.mark.parametrize(
+    ("years", "status"), [(2, "critical"), (NAN, "critical"), (500, "critical"), (501, "incomplete")]
+)
+def test_hec18_has_a_veto_at_any_flow_that_is_not_stated_to_be_rarer_than_the_500_year_flood(
+    pier, years, status
+):
+    skewed = {
+        "attack_angle": 40,
+        "length_m": 12,
+        "width_m": 1,
+        "d50_mm": 60,
+        "velocity_mps": 1.5,
+        "return_period": years,
+    }
+    found = pier(skewed | {"foundation_depth_m": pier(skewed)["total_scour_hec18_m"] - 0.05})
+    assert found["status"] == status
+    assert (found["disagreement"] == "HEC-18 reaches the foundation and the bound does not") == (
+        status == "critical"
+    )
 
 
 @pytest.mark.parametrize(
@@ -112,7 +121,7 @@ def test_rejected_rows_keep_a_pier_and_its_bridge_from_reading_adequate(rows):
     results = assess(
         rows({}, {"velocity_mps": NAN}, {"bridge_id": "B"}, {"bridge_id": "B", "pier_id": "2", "width_m": -1})
     )
-    assert results["status"].values.tolist() == ["incomplete", "adequate"]
+    assert results["status"].values.tolist() == ["incomplete", "incomplete"]
     assert bridge_table(results)["status"].tolist() == ["incomplete", "incomplete"]
     assert set(bridge_table(results)["note"]) == {"Abutments are not assessed."}
 
@@ -264,7 +273,7 @@ def test_a_plain_inventory_has_a_status_and_nothing_else_to_decide():
 def test_piers_are_ranked_by_status_and_then_margin(river):
     table = pier_table(assess(river))
     assert table["status"].drop_duplicates().tolist() == list(STATUSES)
-    assert (table.groupby("status")["margin_m"].diff().dropna() >= 0).all()
+    assert (table.groupby("status")["governing_margin_m"].diff().dropna() >= 0).all()
 
 
 @pytest.mark.parametrize(

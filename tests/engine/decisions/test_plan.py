@@ -43,6 +43,7 @@ def test_the_plan_is_the_best_of_all_that_the_budget_allows(rows, floods, seed):
             "pier_id": str(at),
             "foundation_depth_m": rng.uniform(2, 5),
             "discharge_cms": 400,
+            "channel_stability": "stable",
         }
         | {"width_m": rng.uniform(1, 2), "failure_cost": rng.uniform(1e6, 9e6)}
         for at, bridge in enumerate("AAABBCD")
@@ -121,7 +122,8 @@ def test_with_no_foundations_the_budget_goes_to_testing_the_likeliest_first(rows
 
 
 def test_measures_follow_the_foundation_and_the_margin(pier):
-    total = pier()[["total_scour_m", "total_scour_hec18_m"]].max()
+    check = {"return_period": 500}
+    total = pier(check)[["total_scour_m", "total_scour_hec18_m"]].max()
     advised = {
         0.7: "underpinning",
         1.5: "riprap",
@@ -129,7 +131,7 @@ def test_measures_follow_the_foundation_and_the_margin(pier):
         total + 0.05: "quick-trigger monitoring",
         30: "",
     }
-    assert {depth: pier({"foundation_depth_m": depth})["measure"] for depth in advised} == advised
+    assert {depth: pier(check | {"foundation_depth_m": depth})["measure"] for depth in advised} == advised
     assert pier({"degradation_m": NAN})["measure"] == "hydraulic study"
     assert pier({"foundation_depth_m": 2, "velocity_mps": 6})["measure"] in ("cut-off", "underpinning")
 

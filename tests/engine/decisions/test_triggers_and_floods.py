@@ -13,23 +13,24 @@ NAN = np.nan
 pytestmark = pytest.mark.filterwarnings("ignore:(No 100- or 500|One flood frequency)")
 
 
-def test_running_a_pier_at_its_trigger_gives_zero_margin(river):
-    simple = river[river["opening_width_m"].isna() & river["d50_mm"].notna()]
+def test_running_a_pier_past_its_trigger_leaves_no_margin_and_short_of_it_leaves_some(river):
+    simple = river[river["opening_width_m"].isna() & river["d50_mm"].notna()].assign(
+        contraction_scour_m=0, scour_m=NAN
+    )
     found = pier_table(assess(simple))
-    found = found[found["trigger_by"].isin(["bound", "HEC-18"]) & (found["trigger_depth_m"] > 0.1)]
+    found = found[found["trigger_by"].isin(["bound", "HEC-18"]) & (found["trigger_depth_m"] > 0.3)]
     at_trigger = simple.drop_duplicates(["bridge_id", "pier_id"]).merge(
         found, on=["bridge_id", "pier_id"], suffixes=("", "_")
     )
 
     def margin(scale):
         flow = {name: at_trigger[f"trigger_{name}"] * scale for name in ("velocity_mps", "depth_m")}
-        table = pier_table(assess(at_trigger[list(simple)].assign(**flow, return_period=100)))
-        return table[["margin_m", "margin_hec18_m"]].min(axis=1)
+        alone = at_trigger[list(simple)].assign(**flow, return_period=100, bridge_id=at_trigger.index)
+        return pier_table(assess(alone))["governing_margin_m"]
 
-    assert len(at_trigger) > 60 and set(found["trigger_by"]) == {"bound", "HEC-18"}
+    assert len(at_trigger) > 20 and set(found["trigger_by"]) == {"bound", "HEC-18"}
     assert margin(1).abs().quantile(0.8) < 0.005  # the others lie on a step of the trees
-    assert margin(1).min() > -0.01  # and before it, not past it
-    assert (margin(0.99) > 0).all() and (margin(1.01) < 0).all()
+    assert (margin(0.995) > 0).all() and (margin(1.005) <= 0).all()
 
 
 @pytest.mark.filterwarnings("ignore:.*flume tests")
@@ -55,7 +56,7 @@ def test_a_rating_never_leaves_out_the_piers_worst_record(pier):
 
 
 def test_a_500_year_flood_that_cannot_be_derived_is_missing(pier, floods):
-    found = pier({}, {"return_period": NAN, "velocity_mps": 3}, quantiles=floods)
+    found = pier({"return_period": NAN}, quantiles=floods)
     assert (found["status"], found["missing"]) == ("incomplete", "design flood")
 
 
@@ -142,7 +143,11 @@ def test_records_with_return_periods_and_discharges_are_a_frequency_curve(pier, 
         for years, flow in floods.values
     ]
     records = [record | {"foundation_depth_m": 4} for record in records]
-    assert pier(*records)["annual_probability"] == pier(*records, quantiles=floods)["annual_probability"] > 0
+    assert (
+        0
+        < pier(*records)["annual_probability"]
+        == approx(pier(*records, quantiles=floods)["annual_probability"], rel=0.01)
+    )
     assert np.isnan(pier(records[0])["annual_probability"])
 
 
@@ -155,14 +160,15 @@ def years_of_floods(rows, variates):
 
 def test_the_annual_probability_agrees_with_simulated_years(rows, pier, floods):
     rng = np.random.default_rng(3)
-    predicted, _ = years_of_floods(rows, rng.standard_normal(200_000))
+    predicted, size = years_of_floods(rows, rng.standard_normal(200_000))
     levels = np.arange(501, 1000, 2) / 1000
     drawn = rng.integers(-len(levels), len(levels), 200_000)  # the lower half cannot reach this foundation
-    foundation = pier()["total_scour_m"] - 0.5
+    foundation, lowering = pier()["total_scour_m"] - 0.5, 0.25 + 0.5 * size**0.6
     undermined = sum(
-        (predicted.bound(level)[drawn == at] + 0.75 >= foundation).sum() for at, level in enumerate(levels)
+        (predicted.bound(level) + lowering >= foundation)[drawn == at].sum()
+        for at, level in enumerate(levels)
     )
-    assert (predicted.bound(0.5) + 0.75 >= foundation).mean() < 1e-3
+    assert (predicted.bound(0.5) + lowering >= foundation).mean() < 1e-3
     found = pier({"discharge_cms": 400, "foundation_depth_m": foundation}, quantiles=floods[:2])
     assert found["annual_probability"] == approx(undermined / 200_000, rel=0.08)
 

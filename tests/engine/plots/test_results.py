@@ -50,12 +50,12 @@ def test_every_figure_is_sound_svg_with_a_unit_even_for_one_dry_pier(draw, depth
 
 
 def test_the_elevation_is_to_scale(planned):
-    chart = elevation(planned, 0)
+    chart = elevation(planned, 1)
     ticks = {text.text: float(text.get("y")) - 4 for text in drawn(chart, "text")}
     (line,) = (path for path in drawn(chart, "path") if path.get("stroke-width") == "2.5")
     foundation = float(line.get("d").split()[-1])
     assert 10 * (foundation - ticks["0"]) / (ticks["10"] - ticks["0"]) == pytest.approx(9, abs=0.02)
-    assert f"HEC-18 {planned['total_scour_hec18'][0] / 0.3048:.1f} ft" in texts(chart)
+    assert f"HEC-18 {planned['total_scour_hec18'][1] / 0.3048:.1f} ft" in texts(chart)
     assert "Foundation unknown" in texts(elevation(assess(pd.DataFrame([PIER])), 0))
 
 

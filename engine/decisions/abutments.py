@@ -1,0 +1,115 @@
+"""Scour at an abutment. No measurement has checked these figures: they are design equations' alone."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ...physics.abutments import (
+    LIVE_BED_SHARE,
+    LONG_EMBANKMENT,
+    SPILL_THROUGH,
+    VERTICAL,
+    froehlich_abutment,
+    held_amplification,
+    hire_abutment,
+    nchrp_clear_water_depth,
+    nchrp_live_bed_depth,
+)
+from ...sites.arrays import Arrays, or_else
+from ...sites.bridge_columns import COUNTERMEASURES
+from ...sites.conditions import Flags, Floats
+from ...sites.flows import Flow
+from ...sites.foundations import Foundations
+from .rules import Rules
+
+SQUARE_TO_FLOW = 90.0
+_DESIGNED = [at for at, name in enumerate(COUNTERMEASURES) if name.startswith("designed")]
+
+
+@dataclass(frozen=True)
+class AbutmentScour(Arrays):
+    """Each method's figure, or NaN where it cannot be worked out."""
+
+    scour: Floats  # what the methods that apply add to contraction scour
+    nchrp: Floats  # holds contraction scour already
+    live_bed: Floats  # 1 in NCHRP 24-20's condition A, and 0 in B
+    contracted_depth: Floats  # its yc
+    amplification: Floats
+    hire: Floats
+    froehlich: Floats
+    blocked_depth: Floats  # Froehlich's ya
+    blocked_velocity: Floats
+
+
+def needs_local_scour(abutments: Foundations, rules: Rules) -> Flags:
+    """Designed protection takes the place of local scour, and an agency may use contraction scour alone."""
+    return (
+        abutments.is_abutment
+        & ~np.isin(abutments.countermeasure, _DESIGNED)
+        & (rules.abutment_method != "contraction")
+    )
+
+
+def with_methods(flow: Flow, needed: Flags, rules: Rules) -> Flow:
+    """With each row's method: NCHRP 24-20 given unit discharges, else HIRE or Froehlich by the embankment's length."""
+    nchrp = (flow.approach_unit_discharge >= 0) & (flow.opening_unit_discharge >= 0)
+    long, short = (
+        compare(flow.embankment_length, LONG_EMBANKMENT * flow.depth)
+        for compare in (np.greater, np.less_equal)
+    )
+    dry = flow.depth == 0  # only a larger flood wets it, and HIRE needs nothing but that flood's flow
+    chosen = {"nchrp": nchrp, "hire": ~nchrp & (long | dry), "froehlich": ~nchrp & short & ~dry}
+    if rules.abutment_method in chosen:
+        chosen = {name: np.full(flow.size, name == rules.abutment_method) for name in chosen}
+    return replace(flow, **{f"by_{name}": 1.0 * (needed & used) for name, used in chosen.items()})
+
+
+def _nchrp(abutment: Foundations, flow: Flow) -> dict[str, Floats]:
+    """Where the condition or the shape is unknown, the worse."""
+    q1, q2 = flow.approach_unit_discharge, flow.opening_unit_discharge
+    with np.errstate(divide="ignore", invalid="ignore"):
+        ratio = np.where(q2 == 0, 0.0, q2 / q1)
+    shapes = [or_else(abutment.abutment_shape, shape) for shape in (SPILL_THROUGH, VERTICAL)]
+    factors = [
+        or_else(flow.amplification, np.maximum(*(held_amplification(ratio, live, shape) for shape in shapes)))
+        for live in (0.0, 1.0)
+    ]
+    depths = [
+        nchrp_clear_water_depth(q2, abutment.d50),
+        nchrp_live_bed_depth(
+            or_else(flow.approach_depth, flow.depth), np.where(np.isinf(ratio), np.nan, ratio)
+        ),
+    ]
+    spare = flow.embankment_length - LIVE_BED_SHARE * flow.floodplain_width
+    live = np.where(
+        np.isnan(spare),
+        factors[1] * depths[1] > factors[0] * depths[0],
+        spare >= -1e-5 * flow.floodplain_width,
+    )
+    live &= q1 > 0
+    factor, depth = np.where(live, factors[1], factors[0]), np.where(live, depths[1], depths[0])
+    scour = np.maximum(factor * depth - flow.depth, 0.0)
+    return {"nchrp": scour, "live_bed": 1.0 * live, "contracted_depth": depth, "amplification": factor}
+
+
+def abutment_scour(abutment: Foundations, flow: Flow, contraction: Floats) -> AbutmentScour:
+    shape, angle = (
+        or_else(abutment.abutment_shape, VERTICAL),
+        or_else(abutment.embankment_angle, SQUARE_TO_FLOW),
+    )
+    length, area = flow.embankment_length, flow.blocked_area
+    with np.errstate(divide="ignore", invalid="ignore"):
+        depth = np.where(area * length == 0, 0.0, area / length)
+        velocity = np.where(area == 0, 0 * flow.blocked_discharge, flow.blocked_discharge / area)
+    known = {
+        **_nchrp(abutment, flow),
+        "hire": hire_abutment(flow.depth, flow.velocity, shape, angle),
+        "froehlich": froehlich_abutment(depth, velocity, length, shape, angle),
+    }
+    added = [
+        np.where(flow.by_nchrp > 0, known["nchrp"] - contraction, 0.0),
+        np.where(flow.by_hire > 0, known["hire"], 0.0),
+        np.where(flow.by_froehlich > 0, known["froehlich"], 0.0),
+    ]
+    scour = np.fmax.reduce(added, initial=0.0)
+    return AbutmentScour.of(flow.size, scour=scour, blocked_depth=depth, blocked_velocity=velocity, **known)

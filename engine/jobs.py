@@ -1,0 +1,215 @@
+"""From a run's options and side files to its job, and from an inventory to the rows that the job takes."""
+
+import math
+import warnings
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..scenarios.definitions import Scenario, with_built_in
+from ..scenarios.design_floods import EVERY_BRIDGE, Quantiles
+from ..scenarios.gauged import GaugedPeaks, peak_quantiles
+from ..sites.bridge_columns import ABUTMENT_COLUMNS
+from ..sites.conditions import Texts
+from ..sites.errors import InputError, UsageError
+from ..sites.grouping import name_key
+from ..sites.inventory import INVENTORY_COLUMNS
+from ..sites.quantiles import read_quantiles
+from ..sites.rejection import Checked, sort_rows
+from ..sites.risk_columns import RISK_COLUMNS
+from ..sites.sections import read_sections
+from ..sites.strays import strays
+from ..sites.tables import Source, Table
+from .assumptions import load_assumptions
+from .block import Job
+from .decisions.rules import read_rules
+from .decisions.settings import Decisions
+from .models.pier import PierModel, flow_model, load_model
+from .sections import channels
+
+File = Path | str
+Peaks = File | GaugedPeaks
+
+LARGEST_BUDGET = 1e13
+HORIZON, LONGEST_HORIZON = 50.0, 200.0  # years
+FLOW_FACTORS = (0.2, 5.0)
+_NAMES_SHOWN = 5
+# All that a cluster's workers need to be sent.
+_NBI_COLUMNS = [
+    *("state", "structure_number", "search_key", "latitude", "longitude", "scour_code"),
+    *(
+        "annual_probability",
+        "failure_cost",
+        "assumed",
+        "detour_flag",
+        "year_built",
+        "over_water",
+        "unreadable",
+    ),
+]
+# These alone decide nothing, and are often in a table for other reasons.
+_DECIDING = {column.name for column in (*RISK_COLUMNS, *ABUTMENT_COLUMNS)} - {
+    *("discharge", "energy_slope", "bed_elevation", "channel_width", "approach_depth")
+}
+_INFORMATIVE = {column.name for column in INVENTORY_COLUMNS if column.informative}
+
+
+def _by_key(named: Mapping[str, Any]) -> dict[str, Any]:
+    return dict(zip(name_key(list(named)), named.values(), strict=True))
+
+
+def _floods(
+    peaks: Mapping[str, Peaks], stated: Quantiles, units: str | None, areas: Mapping[str, float] | None
+) -> Quantiles:
+    gauged, stated = _by_key(peaks), _by_key(stated)
+    if len(gauged) < len(peaks):
+        raise UsageError("Two files of peaks are for the same bridge. Give it one.")
+    for name in (name for name, key in zip(peaks, gauged, strict=True) if key in stated):
+        raise UsageError(f"{name or 'Every bridge'} has both peaks and stated quantiles. Give it one.")
+    return {**(peak_quantiles(gauged, units, areas) if gauged else {}), **stated}
+
+
+def _check_range(name: str, value: float | None, low: float, high: float, unit: str = "") -> None:
+    if value is not None and not (math.isfinite(value) and low <= value <= high):
+        raise UsageError(f"The {name} must be from {low:,g} to {high:,.0f}{unit}.")
+
+
+def read_decisions(
+    columns: Collection[str],
+    areas: Mapping[str, float] | None = None,
+    *,
+    peaks: Peaks | Mapping[str, Peaks] | None = None,
+    quantiles: Source | None = None,
+    flood_units: str | None = None,
+    nbi: File | None = None,
+    sections: Source | None = None,
+    budget: float | None = None,
+    horizon: float | None = None,
+    flow_factor: float | None = None,
+    assumptions: File | Mapping[str, Any] | None = None,
+    contraction_model: File | None = None,
+) -> Decisions | None:
+    """The settings for an inventory with these `columns`, or None if there is nothing to decide from."""
+    _check_range("budget", budget, 0, LARGEST_BUDGET, " dollars")
+    _check_range("horizon", horizon, 1, LONGEST_HORIZON, " years")
+    _check_range("flow factor", flow_factor, *FLOW_FACTORS)
+    files = {
+        "quantiles": quantiles,
+        "nbi": nbi,
+        "sections": sections,
+        "assumptions": assumptions,
+        "contraction_model": contraction_model,
+    }
+    if _DECIDING.isdisjoint(columns) and all(
+        option is None for option in (peaks, budget, flow_factor, *files.values())
+    ):
+        return None
+    stated = load_assumptions(assumptions)
+    rules = read_rules(stated)
+    peaks = {EVERY_BRIDGE: peaks} if isinstance(peaks, File | GaugedPeaks) else peaks or {}
+    sources: dict[str, Any] = {
+        name: Path(path).name for name, path in files.items() if isinstance(path, File)
+    }
+    if peaks:
+        sources["peaks"] = {bridge: Path(getattr(path, "file", path)).name for bridge, path in peaks.items()}  # type: ignore[arg-type]
+    floods = {} if quantiles is None else read_quantiles(quantiles, flood_units)
+    bridges = predict = None
+    if nbi is not None:
+        from .hyrisk import consequences
+
+        bridges = consequences(nbi, stated)[_NBI_COLUMNS]
+    if contraction_model is not None:
+        from .workbench.prediction import predict_contraction
+        from .workbench.stored import load_model
+
+        predict = partial(predict_contraction, load_model(contraction_model))
+    return Decisions(
+        assumptions=stated,
+        rules=rules,
+        quantiles=_floods(peaks, floods, flood_units, areas),
+        flood_names=np.array([name for name in (*peaks, *floods) if name != EVERY_BRIDGE], object),
+        nbi=bridges,
+        channels=None if sections is None else channels(read_sections(sections, flood_units)),
+        budget=budget,
+        horizon=horizon or HORIZON,
+        flow_factor=flow_factor or 1.0,
+        contraction_model=predict,
+        sources=sources,
+    )
+
+
+def make_job(
+    method: str = "field",
+    columns: Collection[str] = (),
+    areas: Mapping[str, float] | None = None,
+    *,
+    scenarios: File | Sequence[Scenario] | None = None,
+    model: File | PierModel | None = None,
+    confidence: float = 0.95,
+    seed: int | None = None,
+    estimate_flow: bool = False,
+    **deciding: Any,
+) -> Job:
+    """The job for an inventory that has `columns`, and these drainage `areas`. `deciding` goes to `read_decisions`."""
+    if model is None or isinstance(model, File):
+        model = load_model(method, model)
+    if estimate_flow:
+        flow_model(model)  # refuses a model that cannot
+    decisions = read_decisions(columns, areas, **deciding)
+    job = Job(model, with_built_in(scenarios), confidence, seed, decisions, estimate_flow)
+    if len({scenario.name for scenario in job.all_scenarios}) < len(job.all_scenarios):
+        raise InputError("With flood data, the scenario names 100-year and 500-year are taken: rename yours.")
+    return job
+
+
+def checked_rows(inventory: Table, job: Job, first: int = 0) -> Checked:
+    """With a `position` for each usable record, counted on from `first`, and -1 for a rejected one.
+
+    A header that nearly names a column, and a row that may have strayed from its bridge, count as damage.
+    """
+    usable, faults, records = sort_rows(inventory, job.model.method, flows=not job.estimate_flow)
+    damaged = (
+        records["damaged"].to_numpy()
+        | strays(records)
+        | (not _INFORMATIVE.issuperset(inventory.suspect.values()))
+    )
+    position = np.where(usable, np.cumsum(usable) - 1 + first, -1)
+    return Checked(usable, faults, records.assign(position=position, damaged=damaged))
+
+
+def warn_of(bridges: Collection[str], message: str) -> None:
+    if names := sorted({name or "(no bridge_id)" for name in bridges}):
+        more = f" and {len(names) - _NAMES_SHOWN:,} more" if len(names) > _NAMES_SHOWN else ""
+        warnings.warn(f"{message}: {'; '.join(names[:_NAMES_SHOWN])}{more}.", stacklevel=4)
+
+
+def bridge_names(records: pd.DataFrame) -> Texts:
+    return (
+        records["bridge_id"].dropna().unique().to_numpy(object)
+        if "bridge_id" in records
+        else np.array([], object)
+    )
+
+
+def with_side_files_matched(job: Job, names: Texts) -> Job:
+    """The job, knowing whether its side files name bridges that are not among the inventory's `names`."""
+    if not (decisions := job.decisions) or not (decisions.quantiles or decisions.channels):
+        return job
+    floods = decisions.flood_names[~pd.Index(name_key(decisions.flood_names)).isin(name_key(names))]
+    surveyed = floods[:0]
+    if decisions.channels:
+        at = decisions.channels.sections.find(names)
+        surveyed = np.delete(decisions.channels.sections.names, at[at >= 0])
+    for source, unmatched in {"Flood data": floods, "The sections": surveyed}.items():
+        warn_of(
+            unmatched,
+            f"{source} name bridges that are not in the inventory, so no bridge that they omit is cleared",
+        )
+    return replace(
+        job, decisions=replace(decisions, stray_floods=len(floods) > 0, stray_sections=len(surveyed) > 0)
+    )
