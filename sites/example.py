@@ -13,12 +13,26 @@ from .units import FOOT
 NAME = "Example (replace this row)"
 _BRIDGE = {"bridge_id": NAME, "return_period": 100, "d50": 1.8}
 _PIER = {"pier_id": "1", "kind": "pier", "attack_angle": 0, "nose": "round", "pier_type": "single"}
+_ABUTMENT = {"kind": "abutment", "abutment_shape": "spill-through"}
 # In "us" units, and in "si".
 _PIER_FIGURES = {"width": (5, 1.5), "length": (30, 9), "velocity": (6, 1.8), "depth": (10, 3)}
+_ABUTMENT_FIGURES = {
+    "velocity": (3.5, 1.1),
+    "depth": (4, 1.2),
+    "embankment_length": (60, 18),
+    "floodplain_width": (200, 60),
+    "approach_depth": (4, 1.2),
+    "approach_unit_discharge": (8, 0.75),
+    "opening_unit_discharge": (14, 1.3),
+}
 
 
 def example_rows(system: str) -> list[dict[str, Any]]:
-    return [_BRIDGE | _PIER | {name: both[system == "si"] for name, both in _PIER_FIGURES.items()}]
+    pier, abutment = (
+        _BRIDGE | {name: both[system == "si"] for name, both in figures.items()}
+        for figures in (_PIER_FIGURES, _ABUTMENT_FIGURES)
+    )
+    return [pier | _PIER, *(abutment | _ABUTMENT | {"pier_id": name} for name in ("A1", "A2"))]
 
 
 def without_example(table: Table) -> Table:
@@ -30,7 +44,7 @@ def without_example(table: Table) -> Table:
     ):
         return table
     for name in {"velocity", "depth"} & set(records):
-        ours = np.multiply([_PIER_FIGURES[name]], [FOOT, 1]).round(4)
+        ours = np.multiply([_PIER_FIGURES[name], _ABUTMENT_FIGURES[name]], [FOOT, 1]).round(4)
         example &= (records[name].round(4).isin(ours.flat) | records[name].isna()).to_numpy()
     rows = records["source_row"][example].to_numpy()
     if example.all():

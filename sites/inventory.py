@@ -8,7 +8,6 @@ from .bridge_columns import BRIDGE_COLUMNS
 from .columns import Column
 from .example import without_example
 from .missing_codes import blank_unlikely_codes, codes_for
-from .names import note_split_bridges
 from .other_headers import OTHER_HEADERS
 from .pier_columns import PIER_COLUMNS
 from .reading.headers import key
@@ -99,7 +98,6 @@ def read_inventory_batches(
             strict = [replace(column, unless="") for column in columns]
             next(read(strict, None))  # stops, and says which column is absent
         batch = without_example(batch)
-        note_split_bridges(batch.records)
         blank_unlikely_codes(batch)
         yield _with_approach_depth(batch)
 

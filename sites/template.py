@@ -22,6 +22,6 @@ ALL_COLUMNS = tuple(dict.fromkeys((*USUAL_COLUMNS, *INVENTORY_COLUMNS)))
 
 
 def template(system: str, columns: Sequence[Column] = USUAL_COLUMNS) -> pd.DataFrame:
-    """The columns of an inventory in "us" or "si" units, with a made-up pier to show how."""
+    """The columns of an inventory in "us" or "si" units, with a pier and two abutments to show how."""
     rows = example_rows(system)
     return pd.DataFrame({column.header(system): [row.get(column.name) for row in rows] for column in columns})

@@ -16,7 +16,7 @@ def test_every_column_of_the_template_is_understood(scourcast, name, units):
     run = scourcast("check", name, "--json")
     found = json.loads(run.out)
     assert run.code == 0 and "made-up figures" in run.err
-    assert (found["unit_system"], found["usable_rows"]) == (units, 1)
+    assert (found["unit_system"], found["usable_rows"]) == (units, 3)
     assert found["ignored"] == found["absent"] == []
 
 
@@ -70,3 +70,26 @@ def test_the_survey_template_is_known_as_a_survey(scourcast):
     assert scourcast("template", "--survey", "-o", "survey.csv").code == 2
     assert "scourcast hydraulics survey.xlsx" in scourcast("template", "--survey", "--units", "si").out
     assert river_format(Path("survey.xlsx")) == "survey"
+
+
+def test_check_lists_each_fault_with_its_bridge_and_pier(scourcast):
+    Path("piers.csv").write_text(
+        "bridge_id,pier_id,width_ft,velocity_fps,depth_ft,d50_mm,scoru_ft\n"
+        "Ash Lane,1,3,7.5x,,1,\nAsh Lane,2,3,7,9,fine,\n"
+    )
+    found = json.loads(scourcast("check", "piers.csv", "--json").out)
+    assert [
+        [fault[key] for key in ("bridge_id", "pier_id", "column", "left_out")] for fault in found["rejected"]
+    ] == [
+        ["Ash Lane", "1", "velocity_fps", "row"],
+        ["Ash Lane", "1", "depth_ft", "row"],
+        ["Ash Lane", "2", "d50_mm", "cell"],
+    ]
+    run = scourcast("check", "piers.csv")
+    assert (run.code, found["usable_rows"]) == (3, 1)
+    assert "'scoru_ft' may be scour, so nothing would be cleared" in run.out
+
+
+def test_check_of_piers_whose_flow_is_to_be_estimated(scourcast):
+    Path("piers.csv").write_text("bridge_id,width_ft\nAsh Lane,3\n")
+    assert [scourcast("check", "piers.csv", *option).code for option in ([], ["--estimate-flow"])] == [1, 0]

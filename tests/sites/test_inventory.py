@@ -108,7 +108,7 @@ def test_nines_stand_where_they_are_a_likely_value():
 def test_the_templates_example_is_never_read_beside_real_rows(system):
     rows = template(system)
     rows = pd.concat([rows, rows[:1].assign(bridge_id="Mill Road")])
-    with pytest.warns(UserWarning, match="template's example: row 1"):
+    with pytest.warns(UserWarning, match="template's example: row 1, 2, 3"):
         assert read_inventory(rows).records["bridge_id"].tolist() == ["Mill Road"]
     rows.iloc[0, rows.columns.str.startswith("velocity").argmax()] = 4
     assert read_inventory(rows).records["source_row"].tolist() == [1, len(rows)]

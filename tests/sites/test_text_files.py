@@ -221,14 +221,6 @@ def test_return_periods_as_engineers_write_them(read):
     assert table.problems["value"].tolist() == ["0.01"]
 
 
-@pytest.mark.parametrize(
-    ("name", "note"), [("", "row 3.*fill that name down"), ("MILL ROAD", "'Mill Road' and 'MILL ROAD'")]
-)
-def test_a_row_that_strays_from_its_bridge_is_pointed_out(read, name, note):
-    with pytest.warns(UserWarning, match=note):
-        read(HEADER + f"Mill Road,1,5,6,10,,\n{name},2,5,6,10,,\n")
-
-
 def test_a_name_merged_over_two_header_rows_is_not_lost(read):
     table = read("Bridge,Angle,Pier,,Flow,\n,,Width (m),Length (m),Velocity (m/s),Depth (m)\nA,30,1,9,2,3\n")
     assert table.records.loc[0, ["bridge_id", "attack_angle"]].tolist() == ["A", 30]
