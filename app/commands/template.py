@@ -35,16 +35,13 @@ def _describe(columns: Iterable["Column"], system: str) -> None:
         words = f"one {column.required}" if isinstance(column.required, str) else "yes" * column.required
         return f"{words}, at a pier" if column.unless else words
 
+    def meaning(column: "Column") -> str:
+        listed = all(choice in column.help for choice in column.choices)
+        return column.help if listed else f"{column.help}: {', '.join(column.choices)}"
+
     print_table(
         ["Column", "Required", "Meaning"],
-        [
-            (
-                column.header(system),
-                need(column),
-                f"{column.help}: {', '.join(column.choices)}" if column.choices else column.help,
-            )
-            for column in columns
-        ],
+        [(column.header(system), need(column), meaning(column)) for column in columns],
     )
 
 
