@@ -44,10 +44,10 @@ class Bench:
         return path
 
     def python(self, *words: object, env: dict[str, str] | None = None) -> Usage:
-        """Run a fresh interpreter to its end. Exit code 3 is scourcast's "done, with rejected rows"."""
+        """Run a fresh interpreter to its end. Codes 3 to 6 are scourcast's "done, with something to see to"."""
         metered = [sys.executable, "-S", "-c", _METER, sys.executable, *map(str, words)]
         done = subprocess.run(metered, cwd=self.folder, env=env, capture_output=True, text=True, check=False)
-        if done.returncode not in (0, 3):
+        if done.returncode not in (0, 3, 4, 5, 6):
             raise RuntimeError(f"{words} failed:\n{done.stderr}")
         return Usage(*map(float, done.stdout.split()))
 

@@ -31,7 +31,10 @@ def test_the_examples_run(page, scourcast):
                 program, *words = shlex.split(command, comments=True)
                 assert program == "scourcast", line
                 outcome = scourcast(*words)
-                assert outcome.code in (0, 3), (line, outcome.err)
+                assert outcome.code in ((0, 3, 4, 5, 6) if words[0] == "watch" else (0, 3)), (
+                    line,
+                    outcome.err,
+                )
                 if target:
                     Path(target.split()[0]).write_text(outcome.out, encoding="utf-8")
 

@@ -67,11 +67,11 @@ def _print(figures: dict[str, Any]) -> None:
     say(f"Scour by the end, in {'feet' if unit == 'ft' else 'metres'}:\n")
     columns = {
         "bridge": "bridge_id",
-        "pier": "pier_id",
+        "foundation": "pier_id",
         "local": f"scour_{unit}",
         "total": f"total_scour_{unit}",
-        "margin": f"margin_{unit}",
-        "by HEC-18": f"margin_hec18_{unit}",
+        "by HEC-18": f"total_scour_hec18_{unit}",
+        "margin": f"governing_margin_{unit}",
         "hours mobile": "hours_mobile",
         "outcome": "outcome",
         "at": "trigger_time",
@@ -82,7 +82,9 @@ def _print(figures: dict[str, Any]) -> None:
     )
     say(f"... and {len(piers) - len(shown):,} more in forecast.csv\n" if len(piers) > len(shown) else "")
     if lacking := sum(bool(pier["missing"]) for pier in piers):
-        say(f"Inputs are missing at {count(lacking, 'pier')}, whose scour may be deeper: see forecast.csv.")
+        say(
+            f"Inputs are missing at {count(lacking, 'foundation')}, whose scour may be deeper: see forecast.csv."
+        )
     if gaps:
         say(
             f"The record has {count(len(gaps), 'gap')}, of {figures['gap_hours']:,.1f} h in all, of unknown flow:"
@@ -94,24 +96,28 @@ def _print(figures: dict[str, Any]) -> None:
             say(f"  {gap['start']} to {gap['end']} ({gap['hours']:g} h){hidden}")
     if figures["rejected_rows"]:
         say(f"Rejected, and listed in rejected.csv: {count(figures['rejected_rows'], 'row')}.")
-    say(f"{ABUTMENTS} Wrote {', '.join(figures['files'])} to {figures['folder']}")
+    if all(pier["kind"] == "pier" for pier in piers):
+        say(ABUTMENTS)
+    say(f"Wrote {', '.join(figures['files'])} to {figures['folder']}")
 
 
 def _figures(found: Any) -> dict[str, Any]:
-    from ...sites.units import display_unit
+    from ...sites.display import Display
 
     readings = _dated(found.hydrograph.records[found.hydrograph.known])
-    length, flow = (display_unit(dimension, found.unit_system) for dimension in ("length", "discharge"))
+    display = Display(found.unit_system)
     gauged = "discharge" in readings and readings["discharge"].notna().any()
     peak = readings.loc[readings["discharge"].idxmax()] if gauged else None
     return {
         "readings": len(readings),
         "start": readings["time"].iloc[0],
         "end": readings["time"].iloc[-1],
-        "peak_discharge": None if peak is None else float(f"{peak['discharge'] / flow.factor:.5g}"),
+        "peak_discharge": None
+        if peak is None
+        else float(f"{display.value(peak['discharge'], 'discharge'):.5g}"),
         "peak_time": None if peak is None else peak["time"],
-        "discharge_unit": flow.label,
-        "length_unit": length.suffix,
+        "discharge_unit": display.label("discharge"),
+        "length_unit": display.unit().suffix,
         "gap_hours": found.hydrograph.gaps["hours"].sum(),
         "gaps": _dated(found.hydrograph.gaps).to_dict("records"),
         "piers": _dated(found.piers).to_dict("records"),

@@ -1,5 +1,6 @@
 """The gauge table, which ties each bridge to one or more gauges."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,6 +15,7 @@ from .names import gauge_name
 from .tables import name_of
 
 AREA_RATIOS = (0.001, 1000.0)
+_SCALING = re.compile(r"(?i)(?<![a-z])(ratio|factor|scale|multiplier)(?![a-z])")
 _BRIDGE = next(column for column in INVENTORY_COLUMNS if column.name == "bridge_id")
 GAUGE_COLUMNS = (
     Column("bridge_id", aliases=_BRIDGE.aliases, fallbacks=_BRIDGE.fallbacks, required=True),
@@ -28,14 +30,19 @@ GAUGE_COLUMNS = (
         "area_ratio",
         "number",
         "the bridge's drainage area over the gauge's",
-        ("drainage area ratio", "DA ratio", "ratio"),
+        ("drainage area ratio", "ratio"),
         low=AREA_RATIOS[0],
         high=AREA_RATIOS[1],
     ),
     flow_column(
-        "close_discharge", "the agency's own trigger, as discharge at the bridge", "closing discharge"
+        "close_discharge",
+        "the agency's own trigger, as discharge at the bridge",
+        "closing discharge",
+        "trigger discharge",
     ),
-    elevation_column("close_stage", "the agency's own trigger, as the gauge's stage", "closing stage"),
+    elevation_column(
+        "close_stage", "the agency's own trigger, as the gauge's stage", "closing stage", "trigger stage"
+    ),
     elevation_column(
         "gauge_datum", "the water's elevation at the bridge when the gauge reads 0", "gage datum"
     ),
@@ -57,11 +64,13 @@ class GaugeTable:
 def read_gauge_table(source: Source, units: str | None = None) -> GaugeTable:
     """A bad row stays, with its fault, so that one typing error cannot stop the watch on other bridges."""
     table = read_table(source, GAUGE_COLUMNS, units=units)
-    for header, column in table.suspect.items():
-        raise InputError(
-            f"{name_of(table)}: column {header!r} looks like {column}, which moves a trigger. "
-            "Give it that name, or delete it."
-        )
+    for header in table.ignored:
+        column = table.suspect.get(header, "area_ratio" if _SCALING.search(header) else "")
+        if column not in table.records and (column == "area_ratio" or (column and "clos" in header.lower())):
+            raise InputError(
+                f"{name_of(table)}: column {header!r} looks like {column}, which moves a trigger. "
+                "Give it that name, or delete it."
+            )
     links = table.records.reindex(columns=["source_row", *(column.name for column in GAUGE_COLUMNS)])
     faults = {
         row: f"row {row} of the gauge table: {reason} ({value!r})"

@@ -45,7 +45,7 @@ class Readings:
     faults: dict[str, str] = field(default_factory=dict)  # a gauge, and why its readings are not all here
     aliases: dict[str, str] = field(default_factory=dict)  # a NOAA gauge, and its USGS name
     problems: list[str] = field(default_factory=list)  # sources that could not be used
-    unzoned: bool = False  # some times named no zone, and are taken as UTC
+    unzoned: set[str] = field(default_factory=set)  # gauges whose times name no zone, and are taken as UTC
 
     def table(self) -> pd.DataFrame:
         """Every reading, with the columns of `Reading`."""

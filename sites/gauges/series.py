@@ -141,6 +141,10 @@ def _by_row(table: Table) -> dict[str, Any]:
         name, factor, doubt[rows] = usgs.meaning(*kind)
         if name:
             quantity[rows], values[rows] = name, all_in_si(figures[rows], name, factor)
+    if len(table.problems):
+        doubt = np.where(
+            doubt == "", _unread(table, "value" if "value" in table.records else "discharge"), doubt
+        )
     return {"quantity": quantity, "value": values, "doubt": doubt}
 
 
@@ -168,7 +172,9 @@ def table_readings(table: Table, times: pd.Series, dates: str | None = None) -> 
         parts = [
             {
                 "quantity": np.full(len(records), name, object),
-                "value": records[name],
+                "value": all_in_si(
+                    np.round(records[name] / table.units[name].factor, 9), name, table.units[name].factor
+                ),
                 "doubt": doubts(table, name),
             }
             for name in usgs.PARAMETERS.values()

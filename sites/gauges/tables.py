@@ -58,9 +58,11 @@ def as_times(table: Table, text: pd.Series, column: str, dates: str | None = Non
     """The dates and times that `text` spells, which was made from the table's `column`. `dates` settles 4/2/2025."""
     if dates not in (None, *DATE_ORDERS):
         raise UsageError(f"Unknown order of dates {dates!r}: use 'mdy' or 'dmy'.")
-    cells = Cells(text=pa.array(text.to_numpy(object, na_value=None), pa.string()))
-    rows, day_first = table.records["source_row"].to_numpy(), DATE_ORDERS.get(dates or "")
+    codes, distinct = pd.factorize(text, use_na_sentinel=False)  # many gauges share their times
+    cells = Cells(text=pa.array(distinct.to_numpy(object, na_value=None), pa.string()))
+    rows = table.records["source_row"].to_numpy()[np.unique(codes, return_index=True)[1]]
     try:
-        return pd.Series(parse_dates(cells, rows, table.headers[column], day_first).values, text.index)
+        parsed = parse_dates(cells, rows, table.headers[column], DATE_ORDERS.get(dates or ""))
     except InputError as error:
         raise InputError(f"{name_of(table)}: {error}") from None
+    return pd.Series(parsed.values.take(codes), text.index)

@@ -17,7 +17,7 @@ from .readings import Readings, in_si, measure, seconds
 PARAMETERS = {"00060": "discharge", "00065": "stage"}
 DAILY_MEANS = "daily means"
 LARGEST_PAGE = 50_000
-_USUAL_PAGE = 10
+PAGES = (10, LARGEST_PAGE)  # rows of a full page, with no limit asked for and with the largest
 
 VALUE = Column("value", "number", low=-math.inf, exact=True)
 API_COLUMNS = (
@@ -118,7 +118,7 @@ def read_page(document: dict[str, Any]) -> Readings:
 
 def is_full_page(table: Table) -> bool:
     """The API's CSV has no link to a next page, so a download that fills its page has probably lost rows."""
-    return "time_series_id" in table.records and len(table.records) in (_USUAL_PAGE, LARGEST_PAGE)
+    return "time_series_id" in table.records and len(table.records) in PAGES
 
 
 def full_page_message(table: Table) -> str:

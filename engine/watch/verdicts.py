@@ -1,0 +1,152 @@
+"""One action for each bridge, from its gauges, its trigger and what earlier passes saw."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from .crossings import HIDDEN, PASSED, Event, Finding, Levels, findings
+from .rivers import River, Track
+from .rules import HOUR, Action, Rules, when
+
+NO_GAUGE = "No gauge: add the bridge to the gauge table."
+NO_TRIGGER = (
+    "No flood is known for this bridge. Give the inventory a discharge, or add --quantiles, "
+    "or put close_discharge or close_stage in the gauge table."
+)
+_RECENT = 7 * 24 * HOUR  # for which a gap is worth a word at a bridge that it does not concern
+
+
+class Heard(NamedTuple):
+    """What one row of the gauge table says about its bridge."""
+
+    finding: Finding
+    silence: str  # why it cannot show that the bridge is safe, or ""
+    forecast_only: bool = False  # then another of the bridge's gauges may show it
+    notes: str = ""
+    share: float = math.nan  # of the trigger: the higher of the flow now and the forecast
+
+
+class Verdict(NamedTuple):
+    action: Action
+    due: float
+    reason: str
+    link: int  # the row of the gauge table that governs
+    events: tuple[Event, ...]  # new in this pass
+
+
+def _gap_note(track: Track, now: float, rules: Rules) -> str:
+    if len(track.blind) and now - track.blind[-1] <= _RECENT:
+        return "A gap in the flow record hides the crest: the stage passed every stage that has a flow."
+    gaps = np.flatnonzero(np.diff(track.time) > rules.gap_hours * HOUR)
+    if len(gaps) and now - (end := track.time[gaps[-1] + 1]) <= _RECENT:
+        return f"The readings have a gap from {when(track.time[gaps[-1]])} to {when(end)}."
+    return ""
+
+
+def _silence(river: River, by_flow: bool, by_stage: bool, stated_stage: bool) -> str:
+    """Every trigger must be checked, save that a gauge with no flows at all may be judged by its stage."""
+    flow, stage = river.flow, river.stage
+    if river.fault:
+        return river.fault
+    if by_flow and flow.absent and not stage.absent and not by_stage:
+        return "it gives stage alone. Add its rating, or put close_stage or gauge_datum in the gauge table"
+    if by_flow and not (flow.absent and by_stage):
+        return flow.silence or (stage.silence and f"for close_stage, {stage.silence}") * stated_stage
+    return stage.silence
+
+
+def hear(gauge: str, river: River, links: Mapping[str, Any], now: float, rules: Rules) -> list[Heard]:
+    """`links` holds the columns of the gauge table's rows for this gauge, with their bridges' triggers."""
+    flow, stage = river.flow, river.stage
+    close, close_stage = links["close"] / links["factor"], links["stage_trigger"]
+    by_flow = findings(flow, Levels(rules.inspect_share * close, close, links["inspected"]), now, rules)
+    by_stage = [Finding()] * len(close)
+    if not np.isnan(close_stage).all():
+        levels = Levels(close_stage - rules.inspect_below_m, close_stage, links["inspected"])
+        by_stage = findings(stage, levels, now, rules)
+    highest = max(flow.value[-1:].max(initial=0), flow.ahead.max(initial=0))
+    forecast_only = not river.fault and flow.absent and stage.absent and (flow.ahead_time > now).any()
+    notes = _gap_note(stage if flow.absent else flow, now, rules)
+    heard = []
+    kinds = (
+        ~np.isnan(close),
+        ~np.isnan(close_stage),
+        ~np.isnan(links["close_stage"]),
+        links["fault"],
+        close,
+    )
+    for first, second, has_flow, has_stage, stated, fault, trigger in zip(
+        by_flow, by_stage, *(column.tolist() for column in kinds), strict=True
+    ):
+        silence = fault or _silence(river, has_flow, has_stage, stated)
+        if forecast_only and not fault:
+            silence = "a forecast, but no readings"
+        silence = silence and f"Gauge {gauge}: {silence}."
+        finding = (
+            first if second == Finding() else min(first, second)._replace(events=first.events + second.events)
+        )
+        alone = "Judged by stage alone. " * (not silence and has_flow and flow.absent)
+        heard.append(
+            Heard(
+                finding,
+                silence if has_flow or has_stage or fault else NO_TRIGGER,
+                bool(forecast_only and not fault),
+                (alone + notes).strip(),
+                highest / trigger if trigger else math.inf,
+            )
+        )
+    return heard
+
+
+def awaiting(events: Sequence[Event]) -> Finding:
+    """What a bridge's events call for until it is inspected."""
+    if passed := [event.first for event in events if event.kind == PASSED]:
+        words = (
+            f"It passed its trigger at {when(min(passed))}: keep it closed until an inspection is recorded."
+        )
+        return Finding(Action.CLOSE, min(passed), words)
+    if hidden := [event.first for event in events if event.kind == HIDDEN]:
+        words = f"A gap in the readings from {when(min(hidden))} may hide a crest above the trigger."
+        return Finding(Action.INSPECT, math.inf, f"{words} It stays listed until an inspection is recorded.")
+    return Finding()
+
+
+def decide(rows: Sequence[int], heard: Sequence[Heard], earlier: Sequence[Event], reached: bool) -> Verdict:
+    """The worst of what a bridge's `rows` say. A trigger that is `reached` at no flow needs no gauge."""
+    link = rows[0]
+    if len(rows) > 1:
+        link = min(
+            rows, key=lambda row: (*heard[row].finding[:2], bool(heard[row].silence), -heard[row].share)
+        )
+    own = [heard[row] for row in rows]
+    found = heard[link].finding
+    if reached:
+        found = Finding(Action.CLOSE, -math.inf, "A foundation is at its scour limit even at low flow.")
+    events = () if reached else tuple(event for item in own for event in item.finding.events)
+    listed = awaiting([*earlier, *events])
+    checked = any(not item.silence for item in own)
+    silences = [item.silence for item in own if item.silence and not (checked and item.forecast_only)]
+    action = min(found.action, listed.action, Action.NO_DATA if silences else Action.NORMAL)
+    reasons = [item.reason for item in (found, listed) if item.action == action]
+    if action == Action.NORMAL:
+        reasons = ["The river is below the level for inspection."]
+    words = dict.fromkeys([*reasons, *silences, *(item.notes for item in own)])
+    return Verdict(action, min(found.due, listed.due), " ".join(filter(None, words)), link, events)
+
+
+def hear_all(links: pd.DataFrame, rivers: Mapping[str, River], now: float, rules: Rules) -> list[Heard]:
+    """What each row of `links` says."""
+    columns = {name: values.to_numpy() for name, values in links.items()}
+    heard = [
+        Heard(Finding(), f"{fault[:1].upper()}{fault[1:]}." if fault else NO_GAUGE)
+        for fault in columns["fault"]
+    ]
+    for gauge, rows in links.groupby("gauge", sort=False).indices.items():
+        if gauge:
+            chosen = {name: values[rows] for name, values in columns.items()}
+            for row, item in zip(rows.tolist(), hear(gauge, rivers[gauge], chosen, now, rules), strict=True):
+                heard[row] = item
+    return heard
