@@ -12,7 +12,7 @@ from .errors import InputError, UsageError
 from .rivers.details import keys, read_details
 from .rivers.ras_project import current_plan, kind_of, read_project
 from .rivers.ras_zip import unzipped
-from .rivers.solving import solve_model
+from .rivers.solving import solve_cases
 from .rivers.study import Findings, Study, assemble
 from .tables import Source
 
@@ -36,7 +36,7 @@ def _from_output(path: Path, solve: bool, found: Findings) -> str:
             found.rows, found.left_out = channel_rows(plan)
             return plan.system
         model = read_output(plan, solve)
-    found.add([solve_model(model)])
+    found.add(solve_cases([model]))
     return model.system
 
 
@@ -89,7 +89,7 @@ def ras_study(
     else:
         chosen = current_plan(path) if kind_of(path) == "prj" else path
         model, sources = read_project(chosen, Path(flows) if flows else None, units)
-        found.add([solve_model(model)])
+        found.add(solve_cases([model]))
         system = model.system
     rows, *tables = found.tables()
     if return_periods and len(rows):

@@ -10,7 +10,7 @@ import pandas as pd
 from dask.system import CPU_COUNT
 
 from ...sites.rivers.details import read_details
-from ...sites.rivers.solving import solve_model
+from ...sites.rivers.solving import solve_cases
 from ...sites.rivers.study import MOST_PICTURED, Findings, Study, assemble
 from ...sites.rivers.survey import Survey, SurveySource, read_survey
 from ...sites.rivers.survey_model import survey_models
@@ -30,7 +30,7 @@ def _solve_block(
         except ValueError as fault:
             found.left_out[survey.name] = str(fault)
         else:
-            found.add([solve_model(model) for model in models], keep)
+            found.add(solve_cases(models), keep)
     return Findings(left_out=found.left_out, solved=found.solved), found.tables()
 
 

@@ -16,6 +16,7 @@ from .tubes import between, fastest, stream_tubes
 # A support's columns. `TOWARD` is +1 if an abutment's opening is on its right, -1 if on its left, and 0 at a pier.
 # The next two are the stations, in the approach section, between which its embankment blocks the flow.
 STATION, BED, PART, TOWARD, BLOCKS_FROM, BLOCKS_TO, SET_BACK = range(7)
+WETS_AT = 7  # the level below which it is dry
 FIGURES = (
     *("velocity", "depth", "channel_width", "opening_width", "channel_discharge", "opening_discharge"),
     *("channel_depth", "opening_depth", "energy_slope", "embankment_length", "floodplain_width"),
@@ -103,7 +104,7 @@ def _figures(
             before = _part(ahead, flow, part, ahead.widths[part])
             if before.area <= _FILM * before.width:  # nothing comes down this overbank, so its water is clear
                 before = _Part(1e-3 * within.flow, within.area, within.width)
-            if depth <= _FILM:
+            if level - support[WETS_AT] <= _FILM:
                 depth = velocity = 0.0
             elif velocity == 0.0 or level < chord:
                 # A section drawn without the embankment's dead water, or with too much, would give too little.

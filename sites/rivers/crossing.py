@@ -11,6 +11,7 @@ import numpy as np
 from ...physics.hydraulics import panels as p
 from ...physics.hydraulics.geometry import FAR, Bridge, Floats, Pier, River, Section
 from ...physics.hydraulics.profile import Solver
+from ...physics.hydraulics.supports import PART, TOWARD, WETS_AT
 from ..bridge_columns import CHANNELS
 
 _SMALLEST_GAP = 0.3  # m, in height and in width: less is a flaw in the drawing
@@ -160,7 +161,13 @@ def describe(solver: Solver, at: int) -> Crossing:
         part = p.CHANNEL if support.only_if == "unstable" else part
         blocks = sorted(_carried(station, face, ahead) for station in (support.station, support.behind))
         set_back = _set_back(support.station, face.banks)
-        table.append((support.station, support.bed, part, support.toward, *blocks, set_back))
+        table.append((support.station, support.bed, part, support.toward, *blocks, set_back, support.bed))
+    rows = np.array(table, np.float64).reshape(-1, WETS_AT + 1)
+    thalweg = float(channel[:, p.FLOOR : p.FLOOR + 2].min())
+    if len(piers := np.flatnonzero((rows[:, PART] == p.CHANNEL) & (rows[:, TOWARD] == 0))):
+        rows[piers, WETS_AT] = np.maximum(rows[piers, WETS_AT], thalweg)
+        # The lowest is never dry, so that the channel's flow is on some row of every flood.
+        rows[piers[rows[piers, WETS_AT].argmin()], WETS_AT] = thalweg
     exit_ = river.below[river.below[at]]
     crest = p.over_road(panels)[:, p.FLOOR : p.FLOOR + 2]
     return Crossing(
@@ -169,10 +176,10 @@ def describe(solver: Solver, at: int) -> Crossing:
         path[-1],
         [*([exit_] if exit_ >= 0 else []), river.below[at], *path],
         supports,
-        np.array(table, np.float64).reshape(-1, 7),
+        rows,
         panels,
         face.ground,
-        float(channel[:, p.FLOOR : p.FLOOR + 2].min()),
+        thalweg,
         *_deck(panels),
         float(crest.min(initial=FAR)),
     )

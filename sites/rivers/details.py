@@ -10,6 +10,7 @@ import pandas as pd
 
 from ...physics.hydraulics.supports import FIGURES
 from ..errors import InputError
+from ..grouping import name_key
 from ..inventory import INVENTORY_COLUMNS
 from ..missing_codes import blank_unlikely_codes
 from ..tables import Source, Table, read_table
@@ -31,8 +32,8 @@ _ALTERNATIVES = (("foundation_depth", "critical_elevation"), ("footing_top_depth
 
 
 def keys(names: pd.Series) -> pd.Series:
-    """Names match whatever their case and spacing."""
-    return names.astype("str").str.casefold().str.replace(r"\s+", "", regex=True)
+    """Names as the inventory compares them. A blank stays blank."""
+    return pd.Series(name_key(names.astype("str").array), names.index, "str").mask(names.isna())
 
 
 def check_headers(table: Table, where: object) -> None:

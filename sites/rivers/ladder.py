@@ -8,7 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ...physics.hydraulics.geometry import FAR, Floats, River, Section
-from ...physics.hydraulics.profile import AT_CRITICAL, Solver, lay_out
+from ...physics.hydraulics.profile import AT_CRITICAL, FAULTS, Solver, lay_out
+from ...physics.hydraulics.step import ABOVE_ENDS
 from .model import Flood, Model
 
 # Shares of the largest named flood. Past ALWAYS, a rung is kept only while the sections hold it.
@@ -110,13 +111,30 @@ def ladder(solver: Solver, floods: Sequence[Flood]) -> Profiles:
     return solve(solver, flows, known)
 
 
-def first_reaching(
-    rungs: Profiles, at: int, column: int, target: float, early: bool = False
-) -> Floats | None:
-    """The flows and known levels at which a figure first reaches `target`, or (`early`) is just short of it."""
+def held(rungs: Profiles, sections: Sequence[int]) -> Profiles:
+    """The ladder without the rungs past `ALWAYS` that these sections cannot hold."""
+    spilled = (rungs.solved[:, sections, FAULTS].astype(np.int64) & ABOVE_ENDS).any(axis=1) & (RUNGS > ALWAYS)
+    count = int(np.argmax(spilled)) if spilled.any() else len(RUNGS)
+    return Profiles(rungs.solver, rungs.flows[:count], rungs.known[:count], rungs.solved[:count])
+
+
+def first_reaching(rungs: Profiles, at: int, column: int, target: float) -> tuple[float, float]:
+    """A section's flows just before and after a figure first reaches `target`. NaN if that is off the ladder."""
     above = int(np.argmax(rungs.solved[:, at, column] >= target))
     if above == 0:  # at no rung, or at every one
-        return None
-    pair = np.array([rungs.flows[above - 1 : above + 1], rungs.known[above - 1 : above + 1]])
-    share = rungs.solver.first_reaching(pair[0], pair[1], at, column, target)[0 if early else 1]
-    return pair[:, 0] + share * (pair[:, 1] - pair[:, 0])
+        return math.nan, math.nan
+    pair = slice(above - 1, above + 1)
+    before, after = rungs.solver.first_reaching(rungs.flows[pair], rungs.known[pair], at, column, target)
+    low, high = rungs.flows[pair, at].tolist()
+    return low + before * (high - low), low + after * (high - low)
+
+
+def between(rungs: Profiles, at: int, flows: Floats) -> Profiles:
+    """The profiles, between the rungs, that have these flows at a section."""
+    place = np.interp(flows, rungs.flows[:, at], np.arange(len(rungs.flows)))
+    below = np.minimum(place.astype(int), len(rungs.flows) - 2)
+    share = (place - below)[:, None]
+    flows, known = (
+        each[below] + share * (each[below + 1] - each[below]) for each in (rungs.flows, rungs.known)
+    )
+    return solve(rungs.solver, flows, known)

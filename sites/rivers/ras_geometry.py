@@ -94,6 +94,8 @@ def _blocks(value: str, lines: Lines, unit: float) -> Floats:
 def _read_section(node: _Node, key: str, value: str, lines: Lines, unit: float) -> None:
     given = node.given
     if key == "#Sta/Elev":
+        if "ground" in given:
+            raise ValueError(f"section {node.name} has its ground twice: a line `Type RM Length` is lost")
         given["ground"] = check_line(lines.block(size(value), 2) * unit, f"section {node.name}")
     elif key == "#Mann":
         count, varied, heights = fields(value, 3)

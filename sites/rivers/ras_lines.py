@@ -70,7 +70,7 @@ class Lines:
                     pass
             elif line[:1].isalpha() or line[:1] == "#":
                 key, _, value = line.partition("=")
-                yield key.strip(), value
+                yield " ".join(key.split()), value
 
     def take(self) -> str:
         if self.number >= len(self._lines):

@@ -11,7 +11,7 @@ from ...physics.hydraulics.profile import CHANNEL_VELOCITY, ENERGY, FAULTS, LEVE
 from ...physics.hydraulics.step import ABOVE_ENDS, CHOKED, CRITICAL, JUMP
 from ...physics.hydraulics.supports import FIGURES, scour_figures
 from .crossing import Crossing, Support, wetted_widths
-from .ladder import ALWAYS, RUNGS, Profiles, first_reaching, solve
+from .ladder import Profiles, between, first_reaching
 from .model import Model
 
 Columns = dict[str, Any]  # arrays of one length, in SI
@@ -99,54 +99,47 @@ def _named(model: Model, crossing: Crossing, group: Sequence[int], profiles: Pro
     return found
 
 
-def _rungs(crossing: Crossing, rungs: Profiles, named: Sequence[float]) -> list[Flow]:
-    """The ladder, with the flows at which this bridge's regime changes."""
-    at, faults = crossing.at, np.bitwise_or.reduce(_faults(crossing, rungs), axis=1)
-    spilled = np.flatnonzero((RUNGS > ALWAYS) & (faults & ABOVE_ENDS > 0))
-    count = spilled[0] if len(spilled) else len(RUNGS)
-    rungs = Profiles(rungs.solver, rungs.flows[:count], rungs.known[:count], rungs.solved[:count])
-    found = _flows(crossing, rungs, [""] * count)
-    dead_water = rungs.solver.river.sections[at].ineffective[:, 2].min(initial=FAR)
-    turns = {
-        "low chord": first_reaching(rungs, at, LEVEL, crossing.low_chord),
-        "overtopping": first_reaching(
-            rungs, at, ENERGY if crossing.bridge.pressure else LEVEL, crossing.road
-        ),
-        "": first_reaching(
-            rungs, at, LEVEL, dead_water, early=True
-        ),  # the fastest, before the floodplain helps
-    }
-    if turns := {name: turn for name, turn in turns.items() if turn is not None}:
-        special = solve(rungs.solver, *np.swapaxes(np.array(list(turns.values())), 0, 1))
-        found += _flows(crossing, special, list(turns))
-        faults = np.concatenate([faults[:count], np.bitwise_or.reduce(_faults(crossing, special), axis=1)])
-    # A rung is ours to choose, so one that merely lands on a jump gives way to its neighbours.
-    return [
-        flow
-        for flow, fault in zip(found, faults.tolist(), strict=False)
-        if flow.name
-        or (fault != JUMP and all(abs(flow.discharge / other - 1) > _SAME_FLOW for other in named))
-    ]
-
-
-def bridge_flows(
-    model: Model,
-    crossing: Crossing,
-    named: Sequence[tuple[list[int], Profiles]],
-    rungs: Profiles,
-    doubts: Sequence[str],
-) -> list[Flow]:
-    """The named floods in their own order, then the ladder from its foot."""
+def named_flows(model: Model, crossing: Crossing, named: Sequence[tuple[list[int], Profiles]]) -> list[Flow]:
+    """The named floods, in their own order."""
     by_number = {
         at: flow
         for group, profiles in named
         for at, flow in zip(group, _named(model, crossing, group, profiles), strict=True)
     }
-    floods = [by_number[at] for at in sorted(by_number)]
-    flows = floods + sorted(
-        _rungs(crossing, rungs, [flow.discharge for flow in floods]), key=lambda f: f.discharge
-    )
-    return [_warned(flow, *doubts) for flow in flows] if doubts else flows
+    return [by_number[at] for at in sorted(by_number)]
+
+
+def turning_flows(crossing: Crossing, rungs: Profiles) -> dict[float, str]:
+    """The discharges at which the bridge's regime changes, and their names."""
+    at, spills = crossing.at, ENERGY if crossing.bridge.pressure else LEVEL
+    dead_water = rungs.solver.river.sections[at].ineffective[:, 2].min(initial=FAR)
+    turns = {
+        "": first_reaching(rungs, at, LEVEL, dead_water)[0],  # the fastest, before the floodplain helps
+        "low chord": first_reaching(rungs, at, LEVEL, crossing.low_chord)[1],
+        "overtopping": first_reaching(rungs, at, spills, crossing.road)[1],
+    }
+    found: dict[float, str] = {}
+    for name, flow in turns.items():
+        if not math.isnan(flow):  # one jump can carry the water past both the deck and the road
+            found[flow] = " and ".join(filter(None, (found.get(flow), name)))
+    return found
+
+
+def ladder_flows(
+    crossing: Crossing, rungs: Profiles, turns: dict[float, str], named: Sequence[Flow]
+) -> list[Flow]:
+    """The rungs and the `turns`, from the smallest."""
+    turns = {flow: name for flow, name in turns.items() if flow <= rungs.flows[-1, crossing.at]}
+    runs = [(rungs, [""] * len(rungs.flows))]
+    runs += [(between(rungs, crossing.at, np.array(list(turns))), list(turns.values()))] if turns else []
+    found = []
+    for profiles, names in runs:
+        faults = np.bitwise_or.reduce(_faults(crossing, profiles), axis=1).tolist()
+        for flow, fault in zip(_flows(crossing, profiles, names), faults, strict=True):
+            apart = all(abs(flow.discharge / flood.discharge - 1) > _SAME_FLOW for flood in named)
+            # A rung is ours to choose, so one that merely lands on a jump gives way to its neighbours.
+            found += [flow] if flow.name or (apart and fault != JUMP) else []
+    return sorted(found, key=lambda flow: flow.discharge)
 
 
 def support_facts(support: Support, deck_width: float) -> dict[str, Any]:
@@ -173,7 +166,8 @@ def _array(values: Any) -> np.ndarray:
     return np.array(values, np.float64 if isinstance(values[0], float) else object)
 
 
-def bridge_rows(model: Model, crossing: Crossing, flows: Sequence[Flow]) -> Columns:
+def bridge_rows(model: Model, crossing: Crossing, flows: Sequence[Flow], doubts: Sequence[str]) -> Columns:
+    flows = [_warned(flow, *doubts) for flow in flows] if doubts else flows
     supports, count = crossing.supports, len(flows)
     levels = np.array([flow.level for flow in flows])
     figures = np.stack([flow.figures for flow in flows], axis=1).reshape(-1, len(FIGURES))
@@ -188,8 +182,7 @@ def bridge_rows(model: Model, crossing: Crossing, flows: Sequence[Flow]) -> Colu
     }
     by_bridge = {
         "bridge_id": crossing.bridge.name,
-        "thalweg_elevation": crossing.thalweg,
-        "low_chord_elevation": crossing.low_chord,
+        "thalweg_elevation": min(crossing.thalweg, *(support.bed for support in supports)),
         "deck_thickness": crossing.deck_thickness,
     }
     facts = [support_facts(support, crossing.bridge.width) | by_bridge for support in supports]
@@ -204,5 +197,6 @@ def bridge_rows(model: Model, crossing: Crossing, flows: Sequence[Flow]) -> Colu
     rows |= dict(zip(FIGURES, figures.T, strict=True))
     return rows | {
         "width": np.concatenate(widths),
+        "low_chord_elevation": np.maximum(crossing.low_chord, rows["bed_elevation"]),  # a deck may slope
         "energy_slope": np.minimum(rows["energy_slope"], _STEEPEST),
     }

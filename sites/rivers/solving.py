@@ -1,7 +1,8 @@
 """Solving one model: the rows of all its bridges, its levels, and what could not be done."""
 
+from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -9,9 +10,9 @@ from ...physics.hydraulics.bridge import REGIMES
 from ...physics.hydraulics.geometry import Bridge, Floats
 from ...physics.hydraulics.profile import CHANNEL_VELOCITY, ENERGY, LEVEL, REGIME, THROUGH, lay_out
 from .crossing import Crossing, describe
-from .ladder import Profiles, ladder, named_profiles
+from .ladder import Profiles, held, ladder, named_profiles
 from .model import Model, Omission
-from .rows import Columns, bridge_flows, bridge_rows
+from .rows import Columns, bridge_rows, ladder_flows, named_flows, turning_flows
 
 _FELT = 0.03  # m: a change of level that a bridge feels
 
@@ -59,41 +60,56 @@ def _felt(omission: Omission, profiles: Profiles, crossings: Sequence[Crossing])
     return [crossing for crossing in crossings if at == crossing.at or moved[crossing.at] > _FELT]
 
 
-def solve_model(model: Model) -> Solved:
-    solver = lay_out(model.river)
-    named = list(named_profiles(model, solver))
-    solution = np.empty((len(model.floods), *named[0][1].solved.shape[1:]))
-    for group, profiles in named:
-        solution[group] = profiles.solved
-    found = Solved(model, solution)
-    found.left_out.update({each.name: each.reason for each in model.omissions if each.is_crossing})
-    for at, bridge in sorted(model.river.bridges.items(), reverse=True):
-        if bridge.name not in found.left_out:
-            crossing = describe(solver, at)
-            if not crossing.supports or (solution[:, at, THROUGH] <= 0).any():
-                found.left_out[bridge.name] = "it has no opening under a deck"
-            else:
-                found.crossings.append(crossing)
-
-    doubts = {
-        crossing.at: [model.doubts[crossing.at]] if crossing.at in model.doubts else []
-        for crossing in found.crossings
-    }
-    for omission in model.omissions:
-        felt = _felt(omission, named[0][1], found.crossings) if omission.at >= 0 else []
-        if felt or not omission.is_crossing:
-            found.unreliable[omission.name] = [crossing.bridge.name for crossing in felt]
-        for crossing in felt:
-            doubts[crossing.at].append(
-                f"its levels depend on {omission.name}, which is not computed: {omission.reason}"
-            )
-    rungs = ladder(solver, model.floods)
+def _doubts(found: Solved, profiles: Profiles) -> dict[int, list[str]]:
+    """What keeps each bridge from being cleared in any flow. It also fills `found.unreliable`."""
+    doubts: dict[int, list[str]] = defaultdict(
+        list, {at: [doubt] for at, doubt in found.model.doubts.items()}
+    )
     for crossing in found.crossings:
         if crossing.approach == crossing.at:
             doubts[crossing.at].append(
                 "the model has no approach section upstream, so contraction is unknown"
             )
-        found.rows.append(
-            bridge_rows(model, crossing, bridge_flows(model, crossing, named, rungs, doubts[crossing.at]))
-        )
-    return found
+    for omission in found.model.omissions:
+        if omission.at >= 0 and (felt := _felt(omission, profiles, found.crossings)):
+            found.unreliable[omission.name] = [crossing.bridge.name for crossing in felt]
+            doubt = f"its levels depend on {omission.name}, which is not computed: {omission.reason}"
+            for crossing in felt:
+                doubts[crossing.at].append(doubt)
+    return doubts
+
+
+def _solution(named: Sequence[tuple[list[int], Profiles]]) -> Floats:
+    numbers = [number for group, _ in named for number in group]
+    return np.concatenate([profiles.solved for _, profiles in named])[np.argsort(numbers)]
+
+
+def solve_cases(models: Sequence[Model]) -> list[Solved]:
+    """Solve one river under each of its cases, which differ only in roughness and tailwater."""
+    solvers = [lay_out(model.river) for model in models]
+    named = [list(named_profiles(*pair)) for pair in zip(models, solvers, strict=True)]
+    first = Solved(models[0], _solution(named[0]))
+    first.left_out.update({each.name: each.reason for each in first.model.omissions if each.is_crossing})
+    for at, bridge in sorted(first.model.river.bridges.items(), reverse=True):
+        if bridge.name not in first.left_out:
+            crossing = describe(solvers[0], at)
+            if not crossing.supports or (first.named[:, at, THROUGH] <= 0).any():
+                first.left_out[bridge.name] = "it has no opening under a deck"
+            else:
+                first.crossings.append(crossing)
+    doubts = _doubts(first, named[0][0][1])
+    cases = [
+        replace(first, model=model, named=_solution(own), rows=[])
+        for model, own in zip(models, named, strict=True)
+    ]
+    ladders = [ladder(solver, model.floods) for solver, model in zip(solvers, models, strict=True)]
+    for crossing in first.crossings:
+        rungs = [held(each, crossing.nearby) for each in ladders]
+        turns = [turning_flows(crossing, each) for each in rungs]
+        # Every case is solved at every case's turns, so that no discharge has only a milder case's row.
+        shared = {flow: "" for each in turns for flow in each}
+        for number, case in enumerate(cases):
+            floods = named_flows(case.model, crossing, named[number])
+            flows = floods + ladder_flows(crossing, rungs[number], shared | turns[number], floods)
+            case.rows.append(bridge_rows(case.model, crossing, flows, doubts[crossing.at]))
+    return cases

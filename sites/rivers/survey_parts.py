@@ -84,7 +84,7 @@ def abutment_rows(survey: Survey) -> tuple[int, int]:
     """The left abutment's place among the supports, and the right's."""
     supports = survey.supports
     require(supports, "Supports", "pier_id", "station")
-    if len({"".join(name.casefold().split()) for name in supports["pier_id"]}) < len(supports["pier_id"]):
+    if len({" ".join(name.casefold().split()) for name in supports["pier_id"]}) < len(supports["pier_id"]):
         raise ValueError(
             f"sheet Supports, from row {supports['source_row'][0]}: two supports have one pier_id"
         )

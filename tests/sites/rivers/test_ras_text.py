@@ -333,7 +333,7 @@ def test_return_periods_in_names(name, years):
 def test_a_return_period_can_be_given_to_a_profile(project, scourcast):
     plan = project(f01=("100-yr,500-yr", "PF 1,PF 2"))
     assert "--return-period" in scourcast("import-ras", plan).out
-    assert scourcast("import-ras", plan, "--return-period", "pf2=200", "-o", "dated.csv").code == 0
+    assert scourcast("import-ras", plan, "--return-period", "pf  2=200", "-o", "dated.csv").code == 0
     assert pd.read_csv("dated.csv").dropna(subset="return_period_yr")["discharge_cfs"].tolist() == [11000] * 4
     assert "The profiles: PF 1, PF 2" in scourcast("import-ras", plan, "--return-period", "PF 3=200").err
 

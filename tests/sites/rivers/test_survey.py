@@ -54,6 +54,11 @@ def test_a_slope_alone_gives_a_fast_and_a_deep_case_marked_approximate():
     ]
 
 
+def test_every_case_has_a_row_at_each_flow():
+    rows = survey_study(example()).inventory.query("pier_id == '1' and discharge_cfs <= 15000")
+    assert (rows.groupby("discharge_cfs").size() == 3).all() and "low chord, deep" in set(rows["flow_name"])
+
+
 def test_one_known_tailwater_serves_every_flood():
     study = survey_study(changed(example(), "Floods", 1, "tailwater_elevation_ft", 108))
     below = study.levels.query("river_station == 'downstream face'")["water_surface_ft"].tolist()
