@@ -4,7 +4,8 @@ import json
 import re
 from collections import Counter
 from collections.abc import Sequence
-from functools import cache
+from functools import lru_cache
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -86,6 +87,13 @@ def fixed_width_frame(path: Path) -> tuple[pd.DataFrame, dict[int, int]]:
     return frame, dict(zip(numbers[odd].tolist(), lengths[odd].tolist(), strict=True))
 
 
+def _texts(values: list[Any]) -> pa.Array:
+    try:
+        return pa.array(values, pa.large_string())
+    except (pa.ArrowException, TypeError):  # true, or a list where a figure belongs: the reader will name it
+        return pa.array([None if value is None else str(value) for value in values], pa.large_string())
+
+
 class _Rows:
     """One dataset's rows, packed into columns a batch at a time to save memory."""
 
@@ -100,9 +108,12 @@ class _Rows:
             check_rows(len(self.packed) * _BATCH)
 
     def pack(self) -> None:
-        if self.open:
-            self.packed.append(pa.Table.from_struct_array(pa.array(self.open)).to_pandas())
-            self.open = []
+        rows, self.open = self.open, []
+        if rows:
+            names = dict.fromkeys(chain.from_iterable(rows))
+            places = [row["place"] for row in rows]
+            cells = {name: _texts([row.get(name) for row in rows]) for name in names if name != "place"}
+            self.packed.append(pa.table({"place": places, **cells}).to_pandas())
 
 
 def json_frames(path: Path, columns: Sequence[Column]) -> list[pd.DataFrame]:
@@ -114,49 +125,50 @@ def json_frames(path: Path, columns: Sequence[Column]) -> list[pd.DataFrame]:
     datasets = {name: _Rows() for name in DATASETS}
     bridges = 0
 
-    @cache
-    def known(key: str) -> str:
-        found = claim(key, tuple(columns))
-        return found.column.name if found and not found.vagueness and found.column.name.isupper() else ""
+    @lru_cache(maxsize=4096)
+    def shape(keys: tuple[str, ...]) -> tuple[dict[str, str], list[str], str]:
+        """For an object with these keys: those that are read, with their columns; the others; and its dataset."""
+        found = {key: item for key in keys if (item := claim(key, tuple(columns))) and not item.vagueness}
+        names = {key: item.column.name for key, item in found.items() if item.column.name.isupper()}
+        among = [homes.get(name, "bridge") for name in names.values() if name not in (STATE, NUMBER)]
+        home = "bridge" if "bridge" in among else next(iter(among), "")
+        return names, [key for key in keys if key not in names], home
 
-    def gather(entry: dict[str, Any]) -> dict[str, Any] | None:
+    def gather(entry: dict[str, Any]) -> tuple[str, dict[str, Any]] | None:
         """Called for each object, innermost first. A set with no bridge number is handed up to its bridge."""
         nonlocal bridges
-        row: dict[str, Any] = {}
-        sets = []
-        for key, value in entry.items():
-            if type(value) is list:
-                sets += [item for item in value if item and type(item) is dict]
-            elif name := known(key):
-                row[name] = value if value is None or type(value) is str else str(value)
-        home = next((homes.get(name, "bridge") for name in row if name not in (STATE, NUMBER)), "")
-        if home not in ("", "bridge") and any(homes.get(name) == "bridge" for name in row):
-            home = "bridge"  # a flat object, with its road's items beside its own
-        if row.get(NUMBER) is None and home != "bridge":
-            return row if home else None
+        names, others, home = shape(tuple(entry))
+        row = {name: entry[key] for key, name in names.items()}
+        if home != "bridge" and row.get(NUMBER) is None:
+            return (home, row) if home else None
         home = home or "bridge"
         bridges += home == "bridge"
-        keys = {name: row.get(name) for name in (STATE, NUMBER) if name in row}
-        datasets[home].add(row | {"place": bridges + (home != "bridge")})
-        for item in sets:
-            home = next(homes[name] for name in item if name in homes)
-            datasets[home].add(item | keys | {"place": bridges})
+        owner = {name: row[name] for name in (STATE, NUMBER) if name in row}
+        owner["place"] = bridges + (home != "bridge")
+        datasets[home].add(row | owner)
+        for key in others:
+            if type(entry[key]) is list:
+                for item in entry[key]:
+                    if type(item) is tuple:
+                        datasets[item[0]].add(item[1] | owner)
         return None
 
     try:
         json.loads(
             _text(path), object_hook=gather, parse_int=str, parse_float=str, parse_constant=lambda _: None
         )
+        for rows in datasets.values():
+            rows.pack()
     except json.JSONDecodeError as error:
         raise InputError(
             f"it is not valid JSON at line {error.lineno}, column {error.colno}: {error.msg}."
         ) from error
+    except UnicodeError as error:
+        raise InputError("its text is damaged. Save it again.") from error
     except RecursionError as error:
         raise InputError("its JSON is nested too deeply to be a list of bridges.") from error
     if not bridges:
         raise InputError(
             "it holds no bridge. SNBI's JSON is a list of objects with the keys BID01 and BAP03."
         )
-    for rows in datasets.values():
-        rows.pack()
     return [pd.concat(rows.packed).set_index("place") for rows in datasets.values() if rows.packed]

@@ -205,10 +205,17 @@ def saved(tmp_path):
     return save
 
 
+@pytest.fixture(scope="module")
+def expected(tmp_path_factory):
+    path = tmp_path_factory.mktemp("nbi") / "delimited.txt"
+    path.write_text(delimited(), encoding="utf-8")
+    return screen(path, budget=1e6)
+
+
 @pytest.mark.parametrize("name", WRITERS)
-def test_every_layout_gives_one_ranking_and_one_plan(name, tmp_path, saved):
+def test_every_layout_gives_one_ranking_and_one_plan(name, tmp_path, expected):
     WRITERS[name](tmp_path / name)
-    expected, found = screen(saved(delimited()), budget=1e6), screen(tmp_path / name, budget=1e6)
+    found = screen(tmp_path / name, budget=1e6)
     differing = ["source_row", "snbi_codes", "detour_flag", "chance_reasons", "critical_chance"]
     pd.testing.assert_frame_equal(*(result.bridges.drop(columns=differing) for result in (found, expected)))
     pd.testing.assert_frame_equal(
@@ -323,6 +330,7 @@ def test_sets_that_match_no_bridge_are_listed(tmp_path):
     ("name", "text", "message"),
     [
         ("a.json", '[{"BID01": "1", ', "not valid JSON at line 1"),
+        ("a.json", r'[{"BID01": "\ud800", "BAP03": "D"}]', "text is damaged"),
         ("a.json", "[]", "holds no bridge"),
         ("a.json", '[{"BID01": "1", "BW01": 1950}]', "no column gives SCOUR_CRITICAL_113, or SNBI's BAP03"),
         ("a.zip", "PK\x03\x04 cut", "cut short"),

@@ -157,7 +157,7 @@ def test_the_files_agree_and_keep_text_as_text(tmp_path):
     files = {name: tmp_path / "out" / name for name in figures["files"]}
     assert sorted(files.values()) == sorted((tmp_path / "out").glob("[a-z]*"))
     cost, page = figures["plan"]["cost"], files["screening.html"].read_text(encoding="utf-8")
-    sheet = pd.read_excel(files["screening.xlsx"], "Plan", engine="calamine")
+    sheet = pd.read_excel(files["screening.xlsx"], "Plan", engine="openpyxl")
     assert pd.read_csv(files["plan.csv"])["cost"].sum() == sheet["cost"].sum() == cost
     assert f"${cost:,} of the $1,000,000 budget" in page and "data-map" in page
     assert "<img src=x>" not in page and sheet["crosses"][0] == "=<img src=x>"
