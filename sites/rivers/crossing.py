@@ -77,7 +77,7 @@ def _abutment(name: str, gap: Floats, toward: int, behind: float, piers: list[Pi
     return Support(name, station, bed, toward, None, shape, behind)
 
 
-def _supports(bridge: Bridge, panels: Floats) -> Iterator[Support]:
+def _supports(bridge: Bridge, panels: Floats, natural: Floats) -> Iterator[Support]:
     piers = [pier for pier in bridge.upstream.piers if pier.outline[:, 0].max() > 0]
     left, right = bridge.abutment_names
     if gaps := _openings(panels):
@@ -85,6 +85,9 @@ def _supports(bridge: Bridge, panels: Floats) -> Iterator[Support]:
         yield _abutment(right, gaps[-1], -1, FAR, piers)
     for number, (before, after) in enumerate(pairwise(gaps), 1):
         a, b = before[-1, p.RIGHT], after[0, p.LEFT]
+        chord = min(gap[:, p.CHORD : p.CHORD + 2].max() for gap in (before, after))
+        if np.interp(np.linspace(a, b, 5), *natural.T).min() >= chord - 1.01 * _SMALLEST_GAP:
+            continue  # only a hump in the ground parts them
         if b - a > _WIDEST_PIER:
             yield _abutment(f"{right} of opening {number}", before, -1, (a + b) / 2, piers)
             yield _abutment(f"{left} of opening {number + 1}", after, 1, (a + b) / 2, piers)
@@ -148,7 +151,7 @@ def describe(solver: Solver, at: int) -> Crossing:
     bridge = river.bridges[at]
     face = bridge.upstream.section or river.sections[at]
     supports = _with_channel_pier(
-        sorted(_supports(bridge, panels), key=lambda each: each.station), face.banks
+        sorted(_supports(bridge, panels, face.ground), key=lambda each: each.station), face.banks
     )
     gap = panels[p.spanned(panels)] if p.spanned(panels).any() else panels
     channel = gap[gap[:, p.PART] == p.CHANNEL] if (gap[:, p.PART] == p.CHANNEL).any() else gap

@@ -11,7 +11,7 @@ from .model import MOST_POINTS
 from .survey import Sheet, Survey
 
 _DEEPEST_PIT = 20.0  # m: a lone point so far down is a slip of the pen, or a code such as -999
-_HIGHEST_DECK = 300.0  # m above the bed: more is another datum
+_LEAST_HEADROOM, _HIGHEST_DECK = 0.4, 300.0  # m above the bed: beyond these, the deck has another datum
 
 
 def require(sheet: Sheet, title: str, *names: str) -> None:
@@ -129,7 +129,7 @@ def surveyed_bridge(
             "its abutments do not stand on the section at the bridge, on each side of the channel"
         )
     bed = np.interp([left, right, *x[(x > left) & (x < right)]], x, z).min()
-    if not bed < min(chord, road) or chord > bed + _HIGHEST_DECK:
+    if not bed < min(chord - _LEAST_HEADROOM, road) or chord > bed + _HIGHEST_DECK:
         raise ValueError(
             f"{where}: the low chord or the road is below the bed, or far above it. Use one datum"
         )

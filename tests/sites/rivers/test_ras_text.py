@@ -207,6 +207,17 @@ def test_skew_debris_and_sloping_abutments(project):
     assert rows.loc["left abutment", "station_ft"] == pytest.approx(385.405, abs=0.01)
 
 
+@pytest.mark.parametrize(
+    ("end", "names"),
+    [(484, ["1", "2", "3"]), (508, ["1", "right abutment of opening 1", "left abutment of opening 2", "2"])],
+)
+def test_a_wall_between_two_openings_is_a_pier_or_an_embankment(project, end, names):
+    deck = [[0, 370, 370, 590, 590, 1000], [118] * 6, [0, 0, 114, 114, 0, 0]]
+    split = [[370, 370, 474, 474, end, end, 590, 590], [118] * 8, [0, 114, 114, 0, 0, 114, 114, 0]]
+    old, new = ("".join(map(project.block, lines)) for lines in (deck, split))
+    assert flood(import_ras(project(g01=(old, new, " 6, 6,", " 8, 8,")))).index[1:-1].tolist() == names
+
+
 def test_a_skewed_bridge_is_narrower(project):
     changes = ("2.6,0,", "2.6,30,", "       F       F\n", "       F       F\nSkew Angle= 30 \n")
     assert flood(import_ras(project(g01=changes))).loc["1", "opening_width_ft"] == pytest.approx(

@@ -59,6 +59,11 @@ def test_every_case_has_a_row_at_each_flow():
     assert (rows.groupby("discharge_cfs").size() == 3).all() and "low chord, deep" in set(rows["flow_name"])
 
 
+def test_ground_that_reaches_the_deck_adds_no_support():
+    rows = survey_study(changed(example(), "Sections", 4, "elevation_ft", 114)).inventory
+    assert rows["pier_id"].unique().tolist() == [*"A12B"] and rows["station_ft"].nunique() == 4
+
+
 def test_one_known_tailwater_serves_every_flood():
     study = survey_study(changed(example(), "Floods", 1, "tailwater_elevation_ft", 108))
     below = study.levels.query("river_station == 'downstream face'")["water_surface_ft"].tolist()

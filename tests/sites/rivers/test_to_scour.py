@@ -43,3 +43,8 @@ def test_example_11(scourcast):
 def test_beaver_creek_is_critical_under_pressure_flow(scourcast):
     found = assessed(scourcast, EXAMPLES / "BEAVCREK.p03", "--d50", "1mm", "--foundation-depth", "8ft")
     assert (found["status"] == "critical").all()
+    pd.read_csv("in.csv").drop(columns=["low_chord_elevation_ft", "deck_thickness_ft"]).to_csv("no-deck.csv")
+    scourcast("assess", "no-deck.csv", "-o", "free", "--no-report")
+    assert (
+        found["contraction_scour_ft"].min() > pd.read_csv("free/piers.csv")["contraction_scour_ft"].max() + 1
+    )
