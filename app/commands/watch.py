@@ -85,7 +85,6 @@ def _print(found: Any, figures: dict[str, Any]) -> None:
     say(f"... and {len(table) - len(shown):,} more in watch.csv\n" if len(table) > len(shown) else "")
     for bridge, reason in zip(shown["bridge_id"][:acting], shown["reason"], strict=False):
         say(f"{bridge}: {reason}")
-    say(f"Wrote {', '.join(figures['files'])} to {figures['folder']}")
 
 
 class _Watcher:
@@ -134,12 +133,13 @@ class _Watcher:
             write_watch(found, args.output, [*self._inputs, args.gauges], args.every)
         except (InputError, OSError):
             # A spreadsheet may have watch.csv locked, and the list must still reach someone.
-            _print(found, figures | {"files": ["nothing"]})
+            _print(found, figures)
             raise
         if args.json:
             print_json(figures | {"bridges": found.table().to_dict("records")})
         else:
             _print(found, figures)
+            say(f"Wrote {', '.join(figures['files'])} to {figures['folder']}")
         return next(
             (code for action, code in EXIT_CODES.items() if found.counts[action]), 3 * bool(found.problems)
         )

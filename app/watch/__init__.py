@@ -19,9 +19,12 @@ __all__ = ["ASSETS", "summary", "watch_page", "watch_to_folder", "write_watch"]
 
 def write_watch(found: Watch, folder: Path, inputs: Inputs = (), every: float | None = None) -> None:
     """Write watch.csv and watch.html. With `every` (seconds), the page reloads itself."""
-    with output_folder(folder, "watch", inputs) as draft:
-        write_csv(found.table(), draft / "watch.csv")
+    inputs = list(inputs)
+    # One after the other, so that a spreadsheet that has the table locked cannot hold up the page.
+    with output_folder(folder, "watch", inputs, update=True) as draft:
         (draft / "watch.html").write_text(watch_page(found, every), encoding="utf-8")
+    with output_folder(folder, "watch", inputs, update=True) as draft:
+        write_csv(found.table(), draft / "watch.csv")
 
 
 def summary(found: Watch, folder: Path) -> dict[str, Any]:

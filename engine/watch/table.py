@@ -32,6 +32,7 @@ COLUMNS = {
     "trigger_elevation": "length",
     "trigger_basis": TEXT,
     "gauge": TEXT,
+    "watch_time": TIME,
 }
 _OF_GAUGE = (
     "discharge",
@@ -80,6 +81,7 @@ def bridge_rows(
         urgency=np.array(action, int),
         action=np.array([each.words for each in Action], object)[action],
         reason=reason,
+        watch_time=now,
         due=np.maximum(times, now),
         hours_left=np.where(times < np.inf, np.floor(np.maximum(times - now, 0) / HOUR * 10) / 10, np.nan),
         trigger_time=np.where(np.isfinite(times), times, np.nan),

@@ -53,6 +53,10 @@ def _silence(river: River, by_flow: bool, by_stage: bool, stated_stage: bool) ->
         return river.fault
     if by_flow and flow.absent and not stage.absent and not by_stage:
         return "it gives stage alone. Add its rating, or put close_stage or gauge_datum in the gauge table"
+    if not (by_stage or len(flow.ahead)) and stage.ahead.max(initial=-np.inf) > stage.value[-1:].max(
+        initial=-np.inf
+    ):
+        return "it is forecast to rise, but as stage alone. Add its rating, or put close_stage in the gauge table"
     if by_flow and not (flow.absent and by_stage):
         return flow.silence or (stage.silence and f"for close_stage, {stage.silence}") * stated_stage
     return stage.silence

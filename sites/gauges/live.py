@@ -43,7 +43,8 @@ class Live:
         self._settings = settings = services or Services.from_environment()
         self._usgs = Service(USGS, settings, {"X-Api-Key": settings.key} if settings.key else None)
         self._noaa = Service(NOAA, settings)
-        self._ratings: dict[str, Rating | None] = {}
+        self._ratings: dict[str, Rating] = {}
+        self._renewal: dict[str, float] = {}  # when to ask for each gauge's rating again
 
     def __enter__(self) -> Self:
         return self
@@ -96,7 +97,8 @@ class Live:
         address = f"{self._settings.noaa.rstrip('/')}/gauges/{gauge}/ratings"
         with suppress(InputError):
             answer = self._noaa.get(address, {"limit": 10000, "sort": "ASC", "onlyTenths": "false"})
-            self._ratings[gauge] = read_answer(answer, NOAA, gauge).ratings.get(gauge)
+            self._ratings.update(read_answer(answer, NOAA, gauge).ratings)
+        self._renewal[gauge] = time.monotonic() + (_DAY if gauge in self._ratings else _DAY / 24)
 
     def read(self, since: Mapping[str, float], until: float | None = None) -> Readings:
         """Each gauge's readings from its time in `since` (seconds from 1970), and its forecast."""
@@ -115,10 +117,12 @@ class Live:
                     found.add(self._from_usgs(batch, since[batch[0]], until))
             for answer in answers:
                 found.add(answer)
-            # Ratings come last and once, so that they never use up the requests that readings need.
-            unrated = set(of_noaa) - set(self._ratings) - set(found.faults)
-            list(pool.map(self._fetch_rating, sorted(gauge for gauge in unrated if kinds[gauge] == NOAA)))
+            # Ratings come last and seldom, so that they never use up the requests that readings need.
+            due = {gauge for gauge in of_noaa if self._renewal.get(gauge, 0) <= time.monotonic()} - set(
+                found.faults
+            )
+            list(pool.map(self._fetch_rating, sorted(gauge for gauge in due if kinds[gauge] == NOAA)))
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
-        found.ratings |= {gauge: rating for gauge, rating in self._ratings.items() if rating}
+        found.ratings |= self._ratings
         return found

@@ -138,6 +138,13 @@ def test_stage_needs_a_rating_or_a_stage_to_close_at(rivers):
         assert rows[0]["trigger_stage_ft"] == pytest.approx(20, abs=0.01)
 
 
+def test_a_forecast_rise_that_cannot_be_rated_is_not_passed_over(rivers):
+    for stage, action in ((3, "normal"), (30, "no data")):
+        answer = rivers.stageflow({0: 0.2}, {6: 0.2})
+        answer["forecast"]["data"][0] |= {"primary": stage, "secondary": -999}
+        assert rivers.watch(rivers.save("a.json", answer), gauges={"A": "ABCD1"}).loc["A", "action"] == action
+
+
 def test_the_stage_carries_on_when_the_flow_stops(rivers):
     flows = {-9: 0.4, -6: 0.5, -3: 0.6}
     stages = {at: 20 * share for at, share in flows.items()}
