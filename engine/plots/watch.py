@@ -75,7 +75,7 @@ def hydrograph_chart(
     if math.isfinite(close):
         for level, words, colour, place in (
             (inspect, "inspect", ORANGE, max(y(inspect), y(close) + 13)),
-            (close, "close", RED, y(close)),
+            (close, "trigger", RED, y(close)),
         ):
             parts.append(svg.path([(x.start, y(level)), (x.end, y(level))], colour, stroke_width=1.5))
             parts.append(svg.text(x.end + 4, place, words))

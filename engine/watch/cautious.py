@@ -55,7 +55,7 @@ def doubts(results: xr.Dataset, rules: Rules) -> Doubts:
     years = np.select(list(conditions), list(periods), np.nan)
     why = first_of({words: holds for words, (holds, _) in cases.items()})
     lacking = np.flatnonzero((why == "") & (years > 0))
-    why[lacking] = "it lacks " + listed(missing[lacking], list(needs))
+    why[lacking] = "inputs are missing (" + listed(missing[lacking], list(needs)) + ")"
     return Doubts(years, why)
 
 

@@ -8,6 +8,7 @@ import pytest
 from flowfreq import Bulletin17C
 from scipy import stats
 
+from scourcast.engine.results.dataset import open_results
 from scourcast.scenarios.frequency import FrequencyCurve, fit_frequency
 from scourcast.scenarios.gauged import GaugedPeaks, peak_quantiles
 from scourcast.sites.errors import InputError, UsageError
@@ -152,6 +153,22 @@ def test_floods_are_carried_to_bridges_by_drainage_area(tmp_path, plain):
     assert hundred == pytest.approx({"a": 0.8, "b": 1.2})  # a bridge of unknown area gets no curve
     with pytest.raises(UsageError, match="needs a drainage_area"):
         peak_quantiles(peaks)
+
+
+def test_assess_takes_the_options_for_each_bridge(scourcast, plain):
+    pd.concat([GAUGED, pd.DataFrame(dammed(6), columns=GAUGED.columns)]).to_csv("peaks.csv", index=False)
+    pier = {"width_m": 1, "velocity_mps": 2, "depth_m": 3, "discharge_cms": 300, "foundation_depth_m": 9}
+    pd.DataFrame({"bridge_id": ["A", "B"], "drainage_area_km2": [90, 50], **pier}).to_csv(
+        "piers.csv", index=False
+    )
+    words = ("assess", "piers.csv", "--peaks", "peaks.csv", "--no-report", "-o", "out")
+    assert "as it is today" in scourcast(*words).err
+    assert (
+        scourcast(*words, "--years", "1991-2014", "--gauge-area", "100km2", "--area-ratio", "b=1.2").code == 0
+    )
+    floods = open_results("out")["frequency_discharge"].sel(period=100)
+    np.testing.assert_allclose(floods / plain.discharge(100), [0.9, 1.2], rtol=1e-4)
+    assert scourcast("assess", "piers.csv", "--years", "1991-2014").code == 2
 
 
 def test_a_bound_is_not_a_measurement():
