@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from ..sites.tables import Table
 
 EXAMPLE = "--width 5ft --velocity 6ft/s --depth 10ft --d50 1.8mm"
+CAUTION_NOTE = "The inputs of .* cannot all be right"  # an inventory's note, which `warnings_about` replaces
 INPUTS = {
     "width": "pier width, such as 5ft or 1.5m",
     "velocity": "approach velocity, such as 6ft/s or 1.8m/s",
@@ -97,5 +98,16 @@ def typed_figures(results: "xr.Dataset", units: str | None = None) -> dict[str, 
     """The figures of one typed pier. Its `caution` says what is impossible about its inputs, if anything."""
     from ..engine.results.records import record_figures
 
-    caution = str(results["caution"].values[0]) if "caution" in results else ""
-    return record_figures(results, 0, units) | {"caution": caution}
+    return record_figures(results, 0, units) | {"caution": results["caution"].item()}
+
+
+def warnings_about(pier: Mapping[str, Any]) -> list[str]:
+    """Why a typed pier's figures may be too low."""
+    found = (
+        [f"Check the inputs: {pier['caution']}. The scour shown may be too low."] if pier["caution"] else []
+    )
+    if pier["inputs"]["debris"] in ("moderate", "substantial"):
+        found.append(
+            "HEC-18's figure here leaves out the debris. Assess the pier in an inventory to count it."
+        )
+    return found

@@ -1,11 +1,19 @@
 """`scourcast predict`: one pier, afflux at one bridge, or a trained model on a table."""
 
 import argparse
+import warnings
 from pathlib import Path
 from typing import Any
 
 from ...sites.errors import UsageError
-from ..one_pier import add_pier_arguments, pier_inventory, typed_figures, typed_inputs
+from ..one_pier import (
+    CAUTION_NOTE,
+    add_pier_arguments,
+    pier_inventory,
+    typed_figures,
+    typed_inputs,
+    warnings_about,
+)
 from ..options import add_json_option, add_model_options, add_output_option, add_table_options
 from ..terminal import print_json, print_table, say
 
@@ -27,8 +35,8 @@ def _print_pier(pier: dict[str, Any]) -> None:
         f"Scour {pier['scour']:.2f} {length}, {bound} {pier['scour_upper']:.2f} {length}, "
         f"HEC-18 {pier['equations']['hec18']:.2f} {length} ({pier['method']} method)"
     )
-    if pier["caution"]:
-        say(f"Check the inputs: {pier['caution'].rstrip('.')}.")
+    for warning in warnings_about(pier):
+        say(warning)
     if not pier["in_domain"]:
         say("This pier lies outside the range of the model's training data.")
     say()
@@ -80,6 +88,7 @@ def run(args: argparse.Namespace) -> int:
     inventory = pier_inventory(typed, args.units)
     from ...engine.assessment import assess
 
+    warnings.filterwarnings("ignore", CAUTION_NOTE)
     results = assess(inventory, args.method, model=args.model, confidence=args.confidence)
     (print_json if args.json else _print_pier)(typed_figures(results, args.units))
     return 0

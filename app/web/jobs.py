@@ -16,7 +16,7 @@ from ...sites.rivers.details import DETAIL_COLUMNS
 from ...sites.tables import Table, renames_for
 from ..one_pier import typed_table
 from ..programme import screen_to_folder
-from ..report import write_report
+from ..report import write_report_files
 from ..study_files import write_study
 from ..summary import summary
 from ..terminal import plain
@@ -85,28 +85,39 @@ def _inventory(run: Run, options: Options) -> Table:
     _note_unused(run, RIVER_OPTIONS, "a HEC-RAS model or a survey")
     path = run.path(run.having("inventory")[0])
     rename = renames_for(path, INVENTORY_COLUMNS, run.columns, options.sheet)
-    return read_inventory(path, options.units, options.sheet, rename)
+    return read_inventory(path, options.units, options.sheet, rename, flows=not options.estimate_flow)
+
+
+def _settings(run: Run, options: Options) -> dict[str, Any]:
+    """The keywords of `assess`. A model's own ground lines serve, unless the user has given others."""
+    ground = run.output / "inventory-sections.csv"
+    return (
+        {"flood_units": options.units, "sections": ground if ground.exists() else None}
+        | _paths(run, "quantiles", "peaks", "nbi", "sections", "scenarios", "assumptions")
+        | options.model_dump(
+            include={"method", "confidence", "budget", "horizon", "flow_factor", "estimate_flow"}
+        )
+    )
 
 
 def _assess(run: Run, options: Options, progress: Progress) -> None:
     inventory = _inventory(run, options)
     run.state = "assessing"
-    sides = _paths(run, "quantiles", "peaks", "nbi", "scenarios", "assumptions")
-    settings = options.model_dump(include={"method", "confidence", "budget"})
-    results = assess(inventory, progress=progress, flood_units=options.units, **settings, **sides)
+    results = assess(inventory, progress=progress, **_settings(run, options))
     results.attrs["source"] = run.having(*PIER_ROLES)[0].name
     run.state = "writing"
     write_results(results, run.output)
-    write_report(results, run.output)
+    write_report_files(results, run.output)
     figures = plain(summary(results, run.output, run.output))
     run.summary = {
         name: figures[name] for name in figures if name not in ("folder", "first_rejected", "files")
     }
     run.rejected = plain(rejected_table(results.isel(rejected=slice(FAULTS_SHOWN))).to_dict("records"))
     statuses = (f"{number:,} {status}" for status, number in figures["statuses"].items() if number)
-    run.headline = f"{count(figures['piers'], 'pier')}: {', '.join(statuses)}"
+    noun = "foundation" if figures["abutments"] else "pier"
+    run.headline = f"{count(figures['piers'], noun)}: {', '.join(statuses)}"
     if figures["rejected_rows"]:
-        run.headline += f"; {count(figures['rejected_rows'], 'row')} rejected"
+        run.headline += f"; faults in {count(figures['rejected_rows'], 'row')}"
 
 
 def _screen(run: Run, options: Options) -> None:

@@ -17,6 +17,8 @@ _ADVICE = {
     "units": "choose the units under More options",
     "sheet": "name the sheet under More options",
     "plan": "name the plan under More options",
+    "estimate-flow": "have the flows estimated, under More options",
+    "sections": "drop the cross-sections here",
     "flows": "drop the whole project here, with its plan file",
     "quantiles": "drop a table of flood quantiles here",
 }
@@ -33,6 +35,7 @@ _REWORDED = {
     r"which is not in its folder": "which was not dropped with it",
     r"`scourcast template`|(?<=with): scourcast template --survey -o \S+": " the template on this page",
 }
+_CELL = re.compile(rf"^Column '({'|'.join(sorted(INPUTS, reverse=True))})\w*', row 1")
 _INPUT = re.compile(rf"(?<![\w'])({'|'.join(name for name in INPUTS if not name.isalpha())})(?![\w'])")
 
 
@@ -64,7 +67,7 @@ def in_form_words(message: str) -> str:
     >>> in_form_words("sigma_g: below 1."), in_form_words("width, depth: missing.")
     ('Gradation \N{GREEK SMALL LETTER SIGMA}g: below 1.', 'Width, depth: missing.')
     """
-    text = _INPUT.sub(lambda name: label(name[0]), message)
+    text = _INPUT.sub(lambda name: label(name[0]), _CELL.sub(r"\1", message))
     return text[:1].upper() + text[1:]
 
 

@@ -25,6 +25,9 @@ class Options(BaseModel, extra="forbid"):
     sheet: str | None = None
     method: Method = "field"
     confidence: float = Field(0.95, gt=0, lt=1)
+    horizon: float | None = None
+    flow_factor: float | None = None
+    estimate_flow: bool = False
     owners: str | None = None  # of the bridges to screen
     plan: str | None = None  # of a zipped HEC-RAS project
     d50: str | None = None
@@ -55,6 +58,9 @@ _WORDS: dict[str, Any] = {
     "units": {"us": "feet where no unit is named", "si": "metres where no unit is named"}.get,
     "method": "{} method".format,
     "confidence": bound_name,
+    "horizon": "a life of {:g} years".format,
+    "flow_factor": "floods times {:g}".format,
+    "estimate_flow": lambda _: "flows estimated where blank",
 }
 
 

@@ -1,5 +1,6 @@
 """One typed pier: its form, its figures, and its part of the page."""
 
+import re
 from dataclasses import asdict
 from typing import Any, Literal
 
@@ -13,7 +14,7 @@ from ...engine.plots.wording import bound_name, figure
 from ...engine.results.digest import beyond_data, explained
 from ...sites.inventory import INVENTORY_COLUMNS
 from ...sites.units import SYSTEMS, display_unit, split_quantity
-from ..one_pier import INPUTS, pier_inventory, typed_figures
+from ..one_pier import CAUTION_NOTE, INPUTS, pier_inventory, typed_figures, warnings_about
 from ..pages import render
 from .notes import gathering, in_form_words
 
@@ -21,6 +22,7 @@ System = Literal["us", "si"]
 Method = Literal["field", "published"]
 
 _EXAMPLE = {"width": "5", "velocity": "6", "depth": "10", "d50": "1.8"}
+_SAID = re.compile(f"{CAUTION_NOTE}|flume")  # the page has its own words for these
 _REQUIRED = ("width", "velocity", "depth")
 _COLUMNS = {column.name: column for column in INVENTORY_COLUMNS}
 _TYPED: dict[str, Any] = {
@@ -88,12 +90,14 @@ def pier_view(pier: Any) -> dict[str, Any]:
     """The results as HTML, the same in a sentence, and a remark for each input beyond the data."""
     with gathering([]) as notes:
         results, found = _assessed(pier)
+    alarms, notes = warnings_about(found), [in_form_words(note) for note in notes if not _SAID.search(note)]
     bound, unit = bound_name(pier.confidence), found["units"]["scour"]
     html = render(
         "one_pier.html",
         pier=found,
         typed=_as_typed(pier),
-        notes=[in_form_words(note) for note in notes if pier.method == "field" or "flume" not in note],
+        alarms=alarms,
+        notes=notes,
         bound=bound,
         system=results.attrs["unit_system"],
         spread=member_spread(results, 0, "baseline"),
@@ -110,7 +114,9 @@ def pier_view(pier: Any) -> dict[str, Any]:
         f"{figure(value, 2)} {unit}"
         for value in (found["scour"], found["scour_upper"], found["equations"]["hec18"])
     )
-    warned = " See the warning." if notes or found["caution"] or not found["in_domain"] else ""
+    warned = (
+        " See the warning." if alarms or notes or pier.method == "published" or not found["in_domain"] else ""
+    )
     return {
         "html": html,
         "brief": f"Scour {scour}, {bound} {upper}, HEC-18 {hec18}.{warned}",

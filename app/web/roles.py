@@ -11,6 +11,7 @@ from ...sites.inventory import INVENTORY_COLUMNS
 from ...sites.nbi import looks_like_nbi
 from ...sites.peaks import PEAK_COLUMNS, read_peaks
 from ...sites.preview import preview
+from ...sites.sections import SECTION_COLUMNS
 from ...sites.toml_files import toml_file
 
 _YEARS = ("water_year", "year", "year_last_pk")
@@ -78,6 +79,7 @@ ROLES = {
         _any("foundation_depth", "critical_elevation", "d50"),
         needs="river",
     ),
+    "sections": Role("Cross-sections", _has(SECTION_COLUMNS)),
     "quantiles": Role("Flood quantiles", _has(INVENTORY_COLUMNS, "return_period", "discharge")),
     "peaks": Role("Annual peaks", _peaks),
     "scenarios": Role("Your scenarios", _toml(scenarios=True)),

@@ -22,6 +22,7 @@ class Upload(Options):
     quantiles: UploadFile | None = None
     peaks: UploadFile | None = None
     nbi: UploadFile | None = None
+    sections: UploadFile | None = None
     scenarios: UploadFile | None = None
     assumptions: UploadFile | None = None
 

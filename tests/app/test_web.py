@@ -57,6 +57,13 @@ def test_one_pier_is_the_command_lines_with_an_explanation_that_adds_up(client, 
     assert ("width_normal" in beyond, pier["in_domain"]) == (method == "published", method == "field")
 
 
+def test_impossible_inputs_get_one_caution_from_the_api_and_from_predict(client, scourcast):
+    changes = {"d50": "100mm", "bed": "cohesive"}
+    assert "cohesive bed" in client.post("/api/pier", json=PIER | changes).json()["caution"]
+    printed = scourcast("predict", *(f"--{name}={value}" for name, value in (PIER | changes).items()))
+    assert "Check the inputs: a cohesive bed" in printed.out and printed.err == ""
+
+
 def test_a_bare_number_needs_units(client):
     bare = {"width": 5, "velocity": 6, "depth": 10, "d50": 1.8}
     assert client.post("/api/pier", json=bare).status_code == 422
@@ -88,20 +95,31 @@ def test_an_inventory_with_floods_and_a_budget_gives_the_command_lines_plan(clie
         EXAMPLES / "bridges.csv",
         "--quantiles",
         EXAMPLES / "quantiles.csv",
+        *("--sections", EXAMPLES / "sections.csv", "--flow-factor", 1.2, "--horizon", 30),
         "--budget",
         4e5,
         "--no-report",
         "-o",
         "out",
     )
-    quantiles = {"quantiles": ("q.csv", (EXAMPLES / "quantiles.csv").read_bytes())}
+    sides = {"quantiles": ("q.csv", (EXAMPLES / "quantiles.csv").read_bytes())}
+    sides["sections"] = ("s.csv", (EXAMPLES / "sections.csv").read_bytes())
     run = finish(
-        client, send(client, (EXAMPLES / "bridges.csv").read_bytes(), files=quantiles, budget="400k")
+        client,
+        send(
+            client,
+            (EXAMPLES / "bridges.csv").read_bytes(),
+            files=sides,
+            budget="400k",
+            flow_factor="1.2",
+            horizon="30",
+        ),
     )
     assert "<td>q.csv</td>" in client.get(run["files"]["report.html"]).text
     assert run["records_done"] == run["records"] == run["summary"]["records"]
-    assert client.get(run["files"]["plan.csv"]).content == Path("out/plan.csv").read_bytes()
-    assert stored(tmp_path) == sorted([*run["files"], "piers.csv", "q.csv", "run.json"])
+    for name in ("plan.csv", "piers.csv"):
+        assert client.get(run["files"][name]).content == Path("out", name).read_bytes()
+    assert stored(tmp_path) == sorted([*run["files"], "piers.csv", "q.csv", "s.csv", "run.json"])
     assert client.delete(run["url"]).status_code == 204
     assert (client.get(run["files"]["plan.csv"]).status_code, stored(tmp_path)) == (404, [])
 

@@ -123,6 +123,13 @@ def test_a_projects_loose_files_are_one_model_and_its_foundation_depth_passes_to
     assert "needs Elm.g01, which was not dropped with it" in ended(client, alone)["error"]
 
 
+def test_a_table_without_flows_is_ranked_when_they_are_estimated(client):
+    (first,) = send(client, [("plans.csv", b"bridge_id,width_ft,drainage_area_mi2\nA,4,120\n")]).json()["ids"]
+    assert "no column gives velocity" in ended(client, first)["error"]
+    (second,) = send(client, base=first, options={"estimate_flow": "True"}).json()["ids"]
+    assert "plans.csv; flows estimated where blank" in ended(client, second)["html"]
+
+
 def test_results_that_were_removed_by_hand_are_named(client, folder):
     (run,) = send(client, [("piers.csv", TABLE)]).json()["ids"]
     while client.get(f"/api/inventories/{run}").json()["state"] != "done":
@@ -141,6 +148,7 @@ def test_results_that_were_removed_by_hand_are_named(client, folder):
         (b"Bridge,Pier width,Speed\nA,1,2\n", "inventory"),
         ((EXAMPLES / "bridges.csv").read_bytes(), "inventory"),
         ((EXAMPLES / "quantiles.csv").read_bytes(), "quantiles"),
+        ((EXAMPLES / "sections.csv").read_bytes(), "sections"),
         ((EXAMPLES / "state.csv").read_bytes(), "nbi"),
         (b"water_year,peak_cfs\n1990,100\n1991,200\n", "peaks"),
         (b'[[scenario]]\nname = "Melt"\nvelocity = 1.2\n', "scenarios"),
@@ -221,6 +229,8 @@ def test_any_name_of_a_file_serves(client, name):
     [
         {"options": {"budget": "1e999"}},
         {"options": {"confidence": "nan"}},
+        {"options": {"horizon": "nan"}},
+        {"options": {"flow_factor": "-1"}},
         {"options": {"colour": "red"}},
         {"options": {"sheet": "\ud800"}, "roles": {"x": "y"}},
         {"options": {"budget": "\ud800"}},

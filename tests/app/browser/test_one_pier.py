@@ -160,3 +160,36 @@ def test_an_error_is_in_sight_and_in_the_forms_words(page, address, size):
     expect(page.locator("#sigma_g")).to_have_attribute("aria-invalid", "true")
     expect(page.locator("#pier-result")).to_be_empty()
     assert "_" not in alert.inner_text()
+
+
+@pytest.mark.parametrize(
+    ("inputs", "warning"),
+    [
+        ("velocity=6&depth=10&d50=100&bed=cohesive", "Check the inputs: a cohesive bed"),
+        ("velocity=6&depth=2&d50=900", "Check the inputs: the median stone"),
+        ("velocity=40&depth=1.4", "Check the inputs: a Froude number"),
+        ("velocity=6&depth=10&d50=1&sigma_g=99", "Check the inputs: no river bed"),
+        ("velocity=6&depth=10&d50=999", "D50: 999 is taken as blank"),
+        ("velocity=6&depth=10&debris=substantial", "leaves out the debris"),
+    ],
+)
+def test_inputs_that_give_too_low_an_answer_get_one_warning(page, address, inputs, warning):
+    page.goto(f"{address}#one-pier?units=us&width=5&{inputs}")
+    expect(page.locator("#pier-result .callout").filter(has_not_text="beyond the data")).to_contain_text(
+        [warning]
+    )
+    assert "row 1" not in page.inner_text("#pier-result") and "See the warning" in page.text_content(
+        "#pier-brief"
+    )
+
+
+def test_skew_needs_no_length_at_a_cylinder_is_projected_once_and_blunts_a_sharp_nose(page, address):
+    def hec18(inputs):
+        page.goto(f"{address}#one-pier?units=us&velocity=6&depth=10&{inputs}")
+        page.reload()
+        return tiles(page)[2]
+
+    assert hec18("width=5&nose=circular&attack_angle=30") == hec18("width=5&nose=circular")
+    assert hec18("width_normal=8&nose=round&attack_angle=30") == hec18("width=8&nose=round")
+    skewed = "width=5&length=20&attack_angle=85&nose="
+    assert hec18(skewed + "sharp") == hec18(skewed + "round")
