@@ -10,6 +10,7 @@ from ...engine.hydraulics.studies import read_study, river_format
 from ...engine.plots.wording import count, label
 from ...engine.results.ranking import rejected_table
 from ...engine.results.writing import write_results
+from ...engine.watch.state import STATE_FILE
 from ...sites.errors import InputError, UsageError
 from ...sites.inventory import INVENTORY_COLUMNS, read_inventory
 from ...sites.rivers.details import DETAIL_COLUMNS
@@ -20,6 +21,7 @@ from ..report import write_report_files
 from ..study_files import write_study
 from ..summary import summary
 from ..terminal import plain
+from ..watch import watch_to_folder
 from .options import RIVER_OPTIONS, SITE_FIGURES, Options, options_in_words, read_options
 from .roles import PIER_ROLES, ROLES, slot
 from .store import Run
@@ -100,8 +102,19 @@ def _settings(run: Run, options: Options) -> dict[str, Any]:
     )
 
 
-def _assess(run: Run, options: Options, progress: Progress) -> None:
-    inventory = _inventory(run, options)
+def _watch(run: Run, options: Options, inventory: Table) -> None:
+    readings = [run.path(file) for file in run.having("readings")]
+    settings = (
+        _settings(run, options) | {"budget": None} | options.model_dump(include={"at", "units", "dates"})
+    )
+    figures = watch_to_folder(inventory, run.path(run.having("gauges")[0]), readings, run.output, **settings)
+    (run.output / STATE_FILE).unlink(missing_ok=True)  # each run is one pass, from its own files
+    run.summary["watch"] = {name: plain(figures[name]) for name in ("time", "headline", "counts")}
+    run.summary["watch"]["problems"] = list(map(run.worded, figures["problems"]))
+    run.headline = f"Flood watch at {figures['time']}: {figures['headline']}"
+
+
+def _assess(run: Run, options: Options, progress: Progress, inventory: Table) -> None:
     run.state = "assessing"
     results = assess(inventory, progress=progress, **_settings(run, options))
     results.attrs["source"] = run.having(*PIER_ROLES)[0].name
@@ -147,7 +160,12 @@ def work_on(run: Run, progress: Progress) -> None:
     run.output.mkdir()
     if run.having(*PIER_ROLES):
         _note_unused(run, ("owners",), "a National Bridge Inventory file on its own")
-        _assess(run, options, progress)
+        inventory = _inventory(run, options)
+        _assess(run, options, progress, inventory)
+        if run.having("gauges"):
+            _watch(run, options, inventory)
+        else:
+            _note_unused(run, ("at", "dates"), "a flood watch")
     elif run.having("nbi") and run.having("nbi", "assumptions") == run.inputs:
         _note_unused(run, set(Options.model_fields) - {"budget", "units", "owners"}, "an inventory of piers")
         _screen(run, options)

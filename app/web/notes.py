@@ -19,6 +19,8 @@ _ADVICE = {
     "plan": "name the plan under More options",
     "estimate-flow": "have the flows estimated, under More options",
     "sections": "drop the cross-sections here",
+    "dates": "choose the order of dates under More options",
+    "at": "give the time under More options",
     "flows": "drop the whole project here, with its plan file",
     "quantiles": "drop a table of flood quantiles here",
 }

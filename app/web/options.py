@@ -2,7 +2,7 @@
 
 import argparse
 from collections.abc import Mapping
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, Field, ValidationError
 
@@ -29,6 +29,8 @@ class Options(BaseModel, extra="forbid"):
     flow_factor: float | None = None
     estimate_flow: bool = False
     owners: str | None = None  # of the bridges to screen
+    at: str | None = None  # the moment for the flood watch to replay
+    dates: Literal["mdy", "dmy"] | None = None
     plan: str | None = None  # of a zipped HEC-RAS project
     d50: str | None = None
     foundation_depth: str | None = None
@@ -58,6 +60,8 @@ _WORDS: dict[str, Any] = {
     "units": {"us": "feet where no unit is named", "si": "metres where no unit is named"}.get,
     "method": "{} method".format,
     "confidence": bound_name,
+    "at": "as known at {}".format,
+    "dates": {"mdy": "month before day", "dmy": "day before month"}.get,
     "horizon": "a life of {:g} years".format,
     "flow_factor": "floods times {:g}".format,
     "estimate_flow": lambda _: "flows estimated where blank",

@@ -7,6 +7,9 @@ from typing import NamedTuple
 from ...engine.hydraulics.studies import river_format
 from ...sites.columns import Column
 from ...sites.errors import InputError
+from ...sites.gauges.links import GAUGE_COLUMNS
+from ...sites.gauges.readings import is_json
+from ...sites.gauges.series import HYDROGRAPH_COLUMNS
 from ...sites.inventory import INVENTORY_COLUMNS
 from ...sites.nbi import looks_like_nbi
 from ...sites.peaks import PEAK_COLUMNS, read_peaks
@@ -65,15 +68,24 @@ def _peaks(path: Path) -> bool:
     return by_year or len(read_peaks(path, "us", dates="mdy").records) > 1
 
 
+def _readings(path: Path) -> bool:
+    return is_json(path) or _has(HYDROGRAPH_COLUMNS)(path)
+
+
 def _any(*names: str) -> Callable[[Path], bool]:
     return lambda path: not set(preview(path, INVENTORY_COLUMNS).read_as.values()).isdisjoint(names)
+
+
+def _piers(path: Path) -> bool:
+    """Loosely, so that its other headers can be matched on the page. Readings may have a velocity too."""
+    return _any("width", "width_normal")(path) or (_any("velocity")(path) and not _readings(path))
 
 
 # A file takes the first role that fits it.
 ROLES = {
     "river": Role("HEC-RAS model or survey", lambda path: bool(river_format(path)), piers=True),
     "nbi": Role("National Bridge Inventory", _nbi),
-    "inventory": Role("Inventory of piers", _any("width", "width_normal", "velocity"), piers=True),
+    "inventory": Role("Inventory of piers", _piers, piers=True),
     "foundations": Role(
         "Foundations, for a model or survey",
         _any("foundation_depth", "critical_elevation", "d50"),
@@ -82,6 +94,8 @@ ROLES = {
     "sections": Role("Cross-sections", _has(SECTION_COLUMNS)),
     "quantiles": Role("Flood quantiles", _has(INVENTORY_COLUMNS, "return_period", "discharge")),
     "peaks": Role("Annual peaks", _peaks),
+    "readings": Role("Gauge readings or forecast", _readings, several=True, needs="gauges"),
+    "gauges": Role("Each bridge's gauge", _has(GAUGE_COLUMNS), needs="readings"),
     "scenarios": Role("Your scenarios", _toml(scenarios=True)),
     "assumptions": Role("Your costs and assumptions", _toml(scenarios=False)),
 }

@@ -16,6 +16,8 @@ routes = APIRouter(prefix=UPLOADS)
 
 
 class Upload(Options):
+    """A file for each role."""
+
     inventory: UploadFile | None = None
     river: UploadFile | None = None
     foundations: UploadFile | None = None
@@ -23,6 +25,8 @@ class Upload(Options):
     peaks: UploadFile | None = None
     nbi: UploadFile | None = None
     sections: UploadFile | None = None
+    gauges: UploadFile | None = None
+    readings: list[UploadFile] | None = None
     scenarios: UploadFile | None = None
     assumptions: UploadFile | None = None
 

@@ -88,7 +88,9 @@ def start_runs(runs: Runs, uploads: Sequence[tuple[str, BinaryIO]], changes: Cha
     if len(unknown) == 1 and all(slot(file.role) != "piers" for file in [*same, *new]):
         new = [file._replace(role=file.role or "inventory") for file in new]  # so its headers can be matched
     replaced = {slot(file.role) for file in new} - {""}
-    files = [file for file in same if file.name not in names and slot(file.role) not in replaced] + new
+    # Earlier readings stay, whatever their name: they may show that a bridge has passed its trigger.
+    same = [file for file in same if file.role == "readings" or file.name not in names]
+    files = [file for file in same if slot(file.role) not in replaced] + new
     if not 0 < len(files) <= MAX_FILES:
         raise InputError(f"A run takes at most {MAX_FILES} files." if files else "Choose a file first.")
 

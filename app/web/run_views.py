@@ -104,7 +104,7 @@ def _outcome(run: Run) -> dict[str, str]:
                 "answer": answer,
                 "matched": matched,
                 "ignored": ignored,
-                "notes": list(map(with_page_advice, run.notes)),
+                "advised": with_page_advice,
             }
             html = render(
                 "outcome.html", run=run, files=files, options=options_in_words(run.options), **shown

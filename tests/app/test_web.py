@@ -124,6 +124,15 @@ def test_an_inventory_with_floods_and_a_budget_gives_the_command_lines_plan(clie
     assert (client.get(run["files"]["plan.csv"]).status_code, stored(tmp_path)) == (404, [])
 
 
+def test_a_gauge_table_and_several_readings_add_a_flood_watch(client):
+    table = b"bridge_id,width_ft,velocity_fps,depth_ft,discharge_cfs,return_period\nA,4,6,9,5000,100\n"
+    files = [("inventory", ("a.csv", table)), ("gauges", ("g.csv", b"bridge_id,gauge\nA,G1\n"))]
+    for row in (b"G1,2025-04-02T13:00Z,9000\n", b"G1,2025-04-02T14:00Z,10\n"):
+        files.append(("readings", ("r.csv", b"gauge,time,discharge_cfs\n" + row)))
+    run = finish(client, client.post("/api/inventories", files=files, data={"at": "2025-04-02T14:00Z"}))
+    assert run["summary"]["watch"]["counts"]["close"] == 1 and "watch.html" in run["files"]
+
+
 def test_an_excel_template_is_read_back(client):
     run = finish(client, send(client, client.get("/api/template").content, "inventory.xlsx"))
     assert (run["summary"]["piers"], run["rejected"]) == (1, [])

@@ -180,3 +180,26 @@ def test_the_survey_template_downloads_and_is_solved_when_dropped_back(page):
     assert "velocity_mps" in download(page.get_by_role("link", name="inventory.csv")).decode()
     page.goto(page.get_by_text("Check the hydraulics").evaluate("link => link.href"))
     expect(page.get_by_text("Upstream face")).to_be_visible()
+
+
+def test_a_flood_watch_keeps_a_bridge_closed_when_newer_readings_replace_the_file(page):
+    def readings(*rows):
+        return "gauge,time,discharge_cfs\n" + "".join(
+            f"G1,2025-04-02T{hour}:00Z,{flow}\n" for hour, flow in rows
+        )
+
+    page.get_by_text("More options", exact=True).click()
+    page.get_by_label("Replay a time").fill("2025-04-02 14:00")
+    gauges = "bridge_id,gauge\nMill Road,G1\n"
+    drop(
+        page, {"b.csv": BRIDGES, "q.csv": FLOODS, "g.csv": gauges, "r.csv": readings((10, 90_000), (11, 200))}
+    )
+    expect(page.locator("#watch.alarm")).to_be_visible()
+    drop(page, {"r.csv": readings((13, 100), (14, 100))})
+    made_with(page, "b.csv; q.csv; g.csv; r.csv; r.csv; as known at 2025-04-02 14:00")
+    table = pd.read_csv(
+        io.BytesIO(download(page.get_by_role("link", name="watch.csv"))), index_col="bridge_id"
+    )
+    assert table.loc["Mill Road", ["action", "discharge_cfs"]].tolist() == ["close", 100]
+    page.goto(page.get_by_text("Open the flood watch").evaluate("link => link.href"))
+    expect(page.locator("main")).to_contain_text("Mill Road")
