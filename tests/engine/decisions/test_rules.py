@@ -1,0 +1,397 @@
+"""The three rules for a status, over seeded random bridges. SCOURCAST_FOUNDATIONS sets how many."""
+
+import os
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from scourcast.engine import assess, forecast, pier_table
+from scourcast.engine.decisions.status import urgency
+from scourcast.physics.hec18 import hec18
+
+pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
+
+FOUNDATIONS = int(os.environ.get("SCOURCAST_FOUNDATIONS", 500))
+NAMES = ["bridge_id", "pier_id"]
+CLEARED = ("watch", "adequate")
+FLOODS = {10: 0.55, 100: 1.0, 500: 1.35, 1000: 1.5}  # discharge over the 100-year flood's
+FOOTING = [
+    "footing_width_m",
+    "footing_length_m",
+    "footing_thickness_m",
+    "footing_top_depth_m",
+    "footing_overhang_m",
+]
+PILES = ["pile_width_m", "pile_spacing_m", "piles_across", "pile_rows", "pile_shape"]
+DECK = ["low_chord_elevation_m", "low_chord_height_m", "deck_thickness_m"]
+
+
+def random_foundations(rng, count):
+    """Piers and abutments, three to a bridge on average, in their 100-year flood."""
+    bridge = np.sort(rng.integers(0, count // 3, count))
+
+    def spread(low, high, shared=False):
+        values = np.exp(rng.uniform(np.log(low), np.log(high), count)).round(3)
+        return values[bridge] if shared else values
+
+    def some(share, shared=False):
+        return (rng.random(count)[bridge] if shared else rng.random(count)) < share
+
+    def only(rows, **columns):
+        return {name: pd.Series(values, range(count)).where(rows) for name, values in columns.items()}
+
+    abutment = some(0.25)
+    pier, nose = ~abutment, rng.choice(["round", "square", "sharp", "circular"], count)
+    width, depth, velocity, d50 = spread(0.4, 3), spread(0.8, 9), spread(0.5, 3.5), spread(0.2, 60)
+    length = np.where(nose == "circular", width, width * spread(1.5, 15))
+    footing, nchrp = pier & some(0.3, True) & some(0.9), abutment & some(0.5)
+    piles, opening, elevations, deck = (
+        footing & some(0.5),
+        some(0.35, True),
+        some(0.5, True),
+        some(0.25, True),
+    )
+    water, mean_depth, channel = spread(50, 500, True), spread(2, 6, True), spread(20, 120, True)
+    discharge, chord = (
+        (channel * mean_depth * spread(0.8, 2.5, True)).round(),
+        mean_depth * spread(0.7, 1.6, True),
+    )
+    embankment, q1 = spread(5, 150), velocity * depth * spread(0.3, 1)
+    return pd.DataFrame(
+        {
+            "bridge_id": [f"Bridge {number}" for number in bridge],
+            "pier_id": (pd.Series(bridge).groupby(bridge).cumcount() + 1).astype(str),
+            "kind": np.where(abutment, "abutment", "pier"),
+            "discharge_cms": discharge,
+            "velocity_mps": velocity,
+            "depth_m": depth,
+            "d50_mm": d50,
+            "degradation_m": spread(0.01, 1.5, True),
+            **only(
+                pier,
+                width_m=width,
+                length_m=length,
+                nose=nose,
+                attack_angle=rng.choice([0, 0, 0, 4, 12, 35, 70], count),
+            ),
+            **only(
+                pier & some(0.8),
+                debris=rng.choice(["insignificant", "insignificant", "moderate", "substantial"], count),
+            ),
+            **only(some(0.3), sigma_g=spread(1.3, 5), d84_mm=d50 * spread(1.3, 4)),
+            **only(some(0.15) & (d50 < 2), bed="cohesive"),
+            **only(pier & some(0.2), pier_type="group"),
+            **only(some(0.1), duration_h=spread(1, 900), critical_velocity_mps=spread(0.2, 3)),
+            **only(some(0.05), rock_depth_m=spread(1, 12)),
+            **only(some(0.08, True), scour_m=spread(0.1, 3)),
+            **only(elevations, bed_elevation_m=water - depth),
+            **only(
+                some(0.6, True), channel_stability=rng.choice(["stable", "stable", "unstable"], count)[bridge]
+            ),
+            **only(~opening, contraction_scour_m=spread(0.01, 2.5)),
+            **only(
+                opening,
+                channel_width_m=channel,
+                opening_width_m=channel * spread(0.5, 1.05, True),
+                channel_discharge_cms=discharge * spread(0.6, 1, True),
+                channel_depth_m=mean_depth,
+                opening_depth_m=mean_depth * spread(0.85, 1.1, True),
+                energy_slope=spread(1e-4, 5e-3, True),
+            ),
+            **only(deck, deck_thickness_m=spread(0.6, 2.5, True)),
+            **only(deck & elevations, low_chord_elevation_m=water + chord - mean_depth),
+            **only(deck & ~elevations, low_chord_height_m=chord),
+            **only(
+                footing,
+                footing_width_m=width * spread(1.3, 3),
+                footing_length_m=length * 1.1 + 2 * width,
+                footing_thickness_m=spread(0.5, 2),
+                footing_top_depth_m=spread(0.5, 4) - np.where(piles, 2.5, 0.8),
+                footing_overhang_m=width * spread(0.1, 1),
+            ),
+            **only(
+                piles,
+                pile_width_m=spread(0.25, 0.6),
+                pile_spacing_m=spread(0.9, 1.8),
+                piles_across=rng.integers(2, 5, count),
+                pile_rows=rng.integers(2, 7, count),
+                pile_shape=rng.choice(["round", "square"], count),
+            ),
+            **only(
+                abutment,
+                abutment_shape=rng.choice(["spill-through", "vertical", "wing wall"], count),
+                embankment_length_m=embankment,
+                embankment_angle=spread(60, 130),
+                floodplain_width_m=embankment * spread(1, 3),
+            ),
+            **only(
+                nchrp,
+                approach_depth_m=depth * spread(0.8, 1.2),
+                approach_unit_discharge_m2ps=q1,
+                opening_unit_discharge_m2ps=q1 * spread(1, 3),
+            ),
+            **only(
+                abutment & ~nchrp,
+                blocked_area_m2=embankment * depth * 0.6,
+                blocked_discharge_cms=embankment * q1 * 0.4,
+            ),
+        }
+    )
+
+
+def in_floods(rng, foundations):
+    """One to four rows a foundation. Some bridges give no discharges, and some flows no return period."""
+    bridge = pd.factorize(foundations["bridge_id"])[0]
+    count, rows = bridge.max() + 1, []
+    # Past the design flood the road may be overtopped, and the flow slow.
+    speeds = {10: 0.35, 100: 0, 500: rng.choice([0.35, 0.35, -0.3], count)[bridge], 1000: 0.35}
+    for (years, size), kept in zip(FLOODS.items(), (0.4, 0.95, 0.55, 0.1), strict=True):
+        flood = foundations.assign(return_period=np.where(rng.random(count)[bridge] < 0.07, np.nan, years))
+        flood["velocity_mps"] *= size ** speeds[years]
+        flood[[name for name in flood if "discharge" in name]] *= size
+        depths = ["depth_m", "channel_depth_m", "opening_depth_m", "approach_depth_m", "blocked_area_m2"]
+        flood[[*depths, "contraction_scour_m"]] *= size**0.55
+        rows.append(flood[rng.random(count)[bridge] < kept])
+    table = pd.concat(rows).sort_index(kind="stable")
+    ungauged = (rng.random(count) < 0.15)[bridge[table.index]] & table["opening_width_m"].isna()
+    return table.assign(discharge_cms=table["discharge_cms"].mask(ungauged)).reset_index(drop=True)
+
+
+def run(inventory, floods, **settings):
+    table = pier_table(assess(inventory, quantiles=floods, **settings), "si")
+    return table.drop_duplicates(NAMES, keep="last").set_index(NAMES)
+
+
+@pytest.fixture(scope="module")
+def world():
+    """An inventory whose foundations lie near their scour, flood data for half of its bridges, and its results."""
+    rng = np.random.default_rng(11)
+    foundations = random_foundations(rng, FOUNDATIONS)
+    inventory = in_floods(rng, foundations)
+    gauged = inventory.dropna(subset="discharge_cms")["bridge_id"].unique()[::2]
+    hundred = foundations.groupby("bridge_id")["discharge_cms"].first()[gauged] * rng.uniform(
+        0.9, 1.15, len(gauged)
+    )
+    floods = pd.concat(
+        (hundred * size).round().reset_index().assign(return_period=years)
+        for years, size in ((2, 0.3), (100, 1), (500, 1.4))
+    )
+    scour = 100 - run(inventory.assign(foundation_depth_m=100), floods)["governing_margin_m"]
+    depth = (
+        (scour * rng.choice([0.8, 0.97, 0.995, 1.01, 1.1, 1.4, 2, 4], len(scour))).clip(upper=150).round(3)
+    )
+    inventory = inventory.join(depth.rename("foundation_depth_m"), NAMES)
+    return inventory, floods, run(inventory, floods)
+
+
+def improved(before, after):
+    """The foundations whose status, governing margin or trigger is better `after`."""
+    after = after.reindex(before.index)
+    late = after["trigger_discharge_cms"].mask(after["trigger_by"] == "not reached", np.inf)
+    better = {
+        "status": urgency(after["status"].to_numpy(object)) > urgency(before["status"].to_numpy(object)),
+        "margin": after["governing_margin_m"] > before["governing_margin_m"] + 0.0015,
+        "trigger": late > before["trigger_discharge_cms"] * 1.0005 + 0.001,
+    }
+    return pd.DataFrame(better, before.index).pipe(lambda found: found[found.any(axis=1)])
+
+
+def times(*columns, by=1.15, where=None):
+    def change(table, rng):
+        rows = (rng.random(len(table)) < 0.6) & (True if where is None else where(table))
+        return table.assign(**{name: table[name].mask(rows, table[name] * by) for name in columns})
+
+    return change
+
+
+def everywhere(**changes):
+    return lambda table, _: table.assign(**changes)
+
+
+def unmeasured(table):
+    """The flow on a measured row is evidence about the site, and not only a load on it."""
+    return table["scour_m"].isna()
+
+
+def simple(table):
+    return table["footing_width_m"].isna() & unmeasured(table)
+
+
+def by_equation_of_depth(table):
+    """Where HEC-18 gives less scour in deeper water of one velocity, a deeper flow must be faster too."""
+    return simple(table) & (table["kind"] == "pier")
+
+
+def wider(table, _):
+    length = table["length_m"].mask((table["nose"] == "circular") & simple(table), table["length_m"] * 1.2)
+    return table.assign(width_m=table["width_m"].mask(simple(table), table["width_m"] * 1.2), length_m=length)
+
+
+WORSE = {
+    "faster": times("velocity_mps", where=unmeasured),
+    "a little faster": times("velocity_mps", by=1.01, where=unmeasured),
+    "deeper": times("depth_m", where=by_equation_of_depth),
+    "more frequent": everywhere(
+        return_period=lambda table: table["return_period"].replace({1000: 500, 500: 200, 100: 50})
+    ),
+    "more contraction scour": times("contraction_scour_m", by=1.5),
+    "more flow through the opening": times("opening_unit_discharge_m2ps"),
+    "more degradation": everywhere(degradation_m=lambda table: table["degradation_m"] + 0.3),
+    "more debris": everywhere(
+        debris=lambda table: table["debris"].mask(
+            unmeasured(table),
+            table["debris"].map(
+                {"insignificant": "moderate", "moderate": "substantial", "substantial": "substantial"}
+            ),
+        )
+    ),
+    "a lower deck": everywhere(
+        low_chord_elevation_m=lambda table: table["low_chord_elevation_m"] - 0.25,
+        low_chord_height_m=lambda table: table["low_chord_height_m"] - 0.25,
+    ),
+    "a shallower foundation": everywhere(foundation_depth_m=lambda table: table["foundation_depth_m"] * 0.97),
+    "wider": wider,
+    "more skew": everywhere(attack_angle=lambda table: table["attack_angle"] + 3 * simple(table)),
+    "a deeper hole": times("scour_m", by=1.5),
+}
+
+
+@pytest.mark.parametrize("change", WORSE)
+def test_worse_is_never_safer(world, change):
+    inventory, floods, before = world
+    after = run(WORSE[change](inventory, np.random.default_rng(1)), floods)
+    assert not after["governing_margin_m"].equals(before["governing_margin_m"])
+    assert improved(before, after).empty
+
+
+def test_nor_are_larger_floods(world):
+    inventory, floods, before = world
+    assert improved(before, run(inventory, floods.assign(discharge_cms=floods["discharge_cms"] * 1.1))).empty
+    assert improved(before, run(inventory, floods, flow_factor=1.1)).empty
+
+
+def newly_cleared(world, inventory, floods=None, unknowable=()):
+    """The critical foundations that are cleared after the change."""
+    before = world[2].drop(index=list(unknowable), level="bridge_id", errors="ignore")
+    after = run(inventory, world[1] if floods is None else floods).reindex(before.index)
+    return after[(before["status"] == "critical") & after["status"].isin(CLEARED)]
+
+
+def one_cell_a_bridge(inventory, rng):
+    """A mask of one filled cell in each bridge."""
+    cells = inventory.notna().stack()
+    cells = cells[cells].index.to_frame(index=False, name=["row", "column"])
+    picked = (
+        cells.assign(bridge=inventory["bridge_id"].to_numpy()[cells["row"]])
+        .sample(frac=1, random_state=rng)
+        .drop_duplicates("bridge")
+    )
+    mask = pd.DataFrame(False, inventory.index, inventory.columns)
+    for column, rows in picked.groupby("column")["row"]:
+        mask.loc[rows, column] = True
+    return mask
+
+
+def unmentioned(before, after):
+    """The bridges that no longer mention a footing, a deck or a measured hole."""
+
+    def mentions(table, columns):
+        return table[columns].notna().any(axis=1).groupby(before["bridge_id"]).any()
+
+    lost = [
+        mentions(before, columns) & ~mentions(after, columns)
+        for columns in (FOOTING + PILES, DECK, ["scour_m"])
+    ]
+    return lost[0].index[np.any(lost, axis=0)]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_blank_cell_clears_nothing(world, seed):
+    inventory = world[0]
+    blanked = inventory.mask(one_cell_a_bridge(inventory, np.random.default_rng(seed)))
+    assert newly_cleared(world, blanked, unknowable=unmentioned(inventory, blanked)).empty
+
+
+def test_nor_does_a_fact_left_off_every_row_of_a_foundation(world):
+    inventory, rng = world[0], np.random.default_rng(2)
+    for columns in np.array_split(rng.permutation(inventory.columns.drop(NAMES)), 12):
+        chosen = pd.Series(columns[pd.factorize(inventory["bridge_id"])[0] % len(columns)]).where(
+            inventory["pier_id"] == "1"
+        )
+        blanked = inventory.assign(**{name: inventory[name].mask(chosen == name) for name in columns})
+        assert newly_cleared(world, blanked, unknowable=unmentioned(inventory, blanked)).empty, columns
+
+
+def test_nor_does_a_damaged_cell(world):
+    inventory = world[0]
+    mask = one_cell_a_bridge(inventory, np.random.default_rng(3))
+    text = inventory.astype(object).where(inventory.notna(), "").astype(str)
+    damaged = text.mask(mask, text + "?x")
+    damaged["bridge_id"] = text["bridge_id"].mask(
+        mask["bridge_id"], text["bridge_id"].str.replace("id", "di")
+    )
+    assert newly_cleared(world, damaged).empty
+
+
+@pytest.mark.parametrize(
+    "header", ["footing_width_m", "low_chord_height_m", "scour_m", "debris", "return_period", "kind"]
+)
+def test_nor_does_a_misspelled_header(world, header):
+    assert newly_cleared(
+        world, world[0].rename(columns={header: header[0] + header[2] + header[1] + header[3:]})
+    ).empty
+
+
+def test_nor_does_flood_data_that_fails_to_match(world):
+    inventory, floods, _ = world
+    names = floods["bridge_id"]
+    assert newly_cleared(
+        world,
+        inventory,
+        floods.assign(bridge_id=names.mask(names.str.endswith(("1", "2", "3")), "No. " + names)),
+    ).empty
+    assert run(inventory, floods.assign(bridge_id=names.str.upper())).equals(world[2])
+
+
+def test_no_stated_flow_at_which_the_plain_equation_reaches_a_simple_pier_is_cleared(world):
+    inventory, _, found = world
+    rows = inventory[
+        (inventory["kind"] == "pier") & inventory[["footing_width_m", "rock_depth_m"]].isna().all(axis=1)
+    ]
+    rows = rows[~(rows["return_period"] > 500)]
+    local = hec18(
+        *(rows[name] for name in ("width_m", "depth_m", "velocity_mps", "length_m", "attack_angle", "nose"))
+    )
+    total = local + rows["degradation_m"] + rows["contraction_scour_m"].fillna(0)
+    failing = pd.MultiIndex.from_frame(rows[NAMES][total > rows["foundation_depth_m"] + 1e-4]).unique()
+    assert len(failing) > 5 and (found["status"][failing] == "critical").all()
+
+
+def test_no_flow_past_a_trigger_has_a_margin_and_every_flow_short_of_it_has(world):
+    inventory, floods, found = world
+    found = found[found["trigger_discharge_cms"] > 0].sample(40, random_state=1)
+    inventory = inventory[inventory["bridge_id"].isin(found.index.get_level_values(0))]
+    floods = floods[floods["bridge_id"].isin(inventory["bridge_id"])]
+    discharge = np.sort(np.outer(found["trigger_discharge_cms"], [0.999, 1.001]).ravel())
+    rising = pd.DataFrame({"time_h": np.arange(len(discharge)), "discharge_cms": discharge})
+    history = (
+        forecast(inventory, rising, quantiles=floods)
+        .history.astype(dict.fromkeys(NAMES, str))
+        .join(found["trigger_discharge_cms"], NAMES)
+    )
+    ratio = history["discharge_cms"] / history["trigger_discharge_cms"]
+    assert (history["governing_margin_m"][ratio > 1.0005] <= 0).all()
+    assert (history["governing_margin_m"][ratio < 0.9995] >= 0).all()
+
+
+def test_a_foundation_is_critical_exactly_when_its_trigger_is_within_the_stated_floods(world):
+    inventory, floods, found = world
+    whole = inventory.groupby("bridge_id")["discharge_cms"].transform(lambda flows: flows.notna().all())
+    stated = pd.concat([inventory[whole & ~(inventory["return_period"] > 500)], floods])
+    largest = stated.groupby("bridge_id")["discharge_cms"].max().round(2)
+    found = found[found["basis"].str.contains("design flood")].join(largest, how="inner")
+    assert len(found) > 100
+    assert (
+        (found["trigger_discharge_cms"] <= found["discharge_cms"] + 0.01) == (found["status"] == "critical")
+    ).all()
