@@ -31,12 +31,12 @@ def scaled(flow: Flow, larger: Floats, deeper: Floats, velocity: Floats, depth: 
     if known.keys() & {"opening_unit_discharge", "blocked_discharge", "blocked_area"}:
         gain = np.where(growing, velocity * depth - flow.velocity * flow.depth, 0.0)
         q1, q2, length = flow.approach_unit_discharge, flow.opening_unit_discharge, flow.embankment_length
-        grown = np.maximum(q2 * larger, np.where(growing, q2 + gain, 0.0))
+        grown = np.maximum(q1 * larger, np.where(growing, q1 + gain, 0.0))
         blocked, area = flow.blocked_discharge, flow.blocked_area
         with np.errstate(divide="ignore", invalid="ignore"):
             changed |= {
-                "opening_unit_discharge": grown,
-                "approach_unit_discharge": np.where(q2 > 0, q1 * grown / q2, grown),
+                "approach_unit_discharge": grown,
+                "opening_unit_discharge": np.where(q1 > 0, q2 * grown / q1, q2 * larger + grown),
                 "blocked_discharge": np.maximum(
                     blocked * larger, np.where(growing, blocked + gain * length, 0)
                 ),
@@ -82,6 +82,13 @@ class Ratings:
     def of_knot(self) -> Groups:
         return np.repeat(np.arange(len(self.gauged)), self.curves.last - self.curves.first + 1)
 
+    def easing(self) -> Groups:
+        """The knots after which the flow slows or falls as the discharge rises, as it does over a flooded road."""
+        flows = self.flows
+        return np.flatnonzero(
+            (np.diff(self.of_knot) == 0) & ((np.diff(flows.velocity) < 0) | (np.diff(flows.depth) < 0))
+        )
+
     def record_at(self, ratings: Groups, size: Floats) -> Groups:
         """The record that a flow rests on: the next larger, or the largest."""
         return self.records[self.curves.bracket(ratings, size)[1]]
@@ -110,9 +117,9 @@ class Ratings:
 
 
 def rate(
-    flows: Flow, bridge: Groups, foundation: Groups, flood: Groups, severity: Callable[[], Floats]
+    flows: Flow, foundation: Groups, in_channel: Callable[[Floats], Floats], severity: Callable[[], Floats]
 ) -> Ratings:
-    """The ratings through the records' `flows`. `flood` numbers the records of a bridge that share one.
+    """The ratings through the records' `flows`. `in_channel` gives the most of a figure across the river.
 
     Records at one discharge become one knot: the most severe of them, with the greatest velocity and depth of any.
     """
@@ -129,12 +136,6 @@ def rate(
         knots = replace(
             flows.take(records), velocity=group_max(flows.velocity, knot), depth=group_max(flows.depth, knot)
         )
-
-    def in_channel(values: Floats) -> Floats:
-        # A row with no discharge might be of any flood.
-        unplaced = group_max(np.where(gauged, 0.0, values), bridge)[bridge]
-        return np.maximum(group_max(values, flood)[flood], unplaced)[records]
-
     first = records[curves.first]
     return Ratings(
         foundation[first],
@@ -142,6 +143,6 @@ def rate(
         curves,
         records,
         knots,
-        in_channel(flows.velocity),
-        in_channel(flows.depth),
+        in_channel(flows.velocity)[records],
+        in_channel(flows.depth)[records],
     )

@@ -135,11 +135,12 @@ def reach(
     )
     if ratings.gauged.all():
         return found
-    checked = group_max(found.check > 0, ratings.foundation)[ratings.foundation]
+    checked, bounded = (
+        group_max(sizes > 0, ratings.foundation)[ratings.foundation] for sizes in (found.check, found.rarer)
+    )
     # A row with neither a discharge nor a return period may be the largest, from which the check flood is scaled.
     top = group_max(np.where(rows.discharge > 0, rows.discharge, np.nan), foundation)[ratings.foundation]
     unplaced = np.fmax(shared.check, shared.stand_in)[bridge[first]] / top
-    own = np.where(
-        rows.years[first] > 0, np.where(checked, np.nan, np.fmax(found.stand_in, found.rarer)), unplaced
-    )
+    own = np.where(checked, np.nan, np.where(bounded, found.rarer, found.stand_in))
+    own = np.where(rows.years[first] > 0, own, unplaced)
     return found._replace(stand_in=np.where(ratings.gauged, found.stand_in, own))

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from ..physics.shapes import projected_width
 from .conditions import Conditions, Flags, Texts
 from .foundations import Bridges, Foundations, as_records, resolve_bridges, resolve_foundations
 from .gaps import as_the_flow_meets_it, fill_gaps, was_assumed
@@ -79,6 +80,15 @@ def resolve(block: pd.DataFrame, method: str, *, shared_shape: bool) -> Resolved
         block, bridge, foundation = block[usable], close_gaps(bridge[usable]), close_gaps(foundation[usable])
     base, assumed = fill_gaps(as_records(block, foundations, foundation), bridge, method)
     base = as_the_flow_meets_it(base, assumed)
+    if (
+        shared_shape
+    ):  # a projection shrinks again as the flow turns square to the pier, and must earn no credit
+        widest = np.minimum(base.attack_angle, np.degrees(np.arctan2(base.length, base.width)))
+        base = base._replace(
+            width_normal=np.fmax(
+                base.width_normal, projected_width(base.width, base.length, widest, base.nose)
+            )
+        )
     return Resolved(
         block, base, assumed, bridge, foundation, bridges, foundations, lost, bridge_lost, damaged
     )

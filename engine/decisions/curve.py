@@ -16,6 +16,8 @@ from .site import Scour, Site
 
 # Every rating is traced at these multiples of its largest row, besides its own rows and floods.
 GRID = np.array([0, *2 ** np.array([-6, -4, -3, -2, -1.5, -1, -0.5, 0.5, 1, 1.5, 2, 3, 4, 6])])
+# Between two rows over which the flow eases, scour may peak. These shares of the way are traced too.
+_EASING = np.arange(1, 16) / 16
 # A search ends on a fixed ladder of flows, 0.017% apart, so that its answer does not depend on where it began.
 _RUNGS_TO_DOUBLE, _LOWEST_RUNG = 4096, -24 * 4096
 _STRAIGHT = 0.25  # scour is nearly a straight line in this power of the discharge
@@ -121,8 +123,17 @@ def _sorted(site: Site, points: Iterable[Points]) -> tuple[Curves, Groups]:
 def trace(site: Site, marks: Sequence[Floats], up_to: Floats | None = None) -> Curve:
     """The curves, with a knot at each rating's `marks`. With `up_to`, only so far, and not at all where it is NaN."""
     ratings, every = site.ratings, np.arange(len(site.ratings.gauged))
-    rating = np.concatenate([every.repeat(len(GRID)), ratings.of_knot, *[every] * len(marks)])
-    size = np.concatenate([np.outer(ratings.highest, GRID).ravel(), ratings.curves.x, *marks])
+    x, easing = ratings.curves.x, ratings.easing()
+    inside = x[easing, None] * (x[easing + 1] / x[easing])[:, None] ** _EASING
+    rating = np.concatenate(
+        [
+            every.repeat(len(GRID)),
+            ratings.of_knot,
+            ratings.of_knot[easing].repeat(len(_EASING)),
+            *[every] * len(marks),
+        ]
+    )
+    size = np.concatenate([np.outer(ratings.highest, GRID).ravel(), x, inside.ravel(), *marks])
     wanted = size <= (np.inf if up_to is None else up_to[rating])
     knots, rating = _sorted(site, [(rating[wanted], size[wanted])])
     flows, rules = ratings.flows, site.rules

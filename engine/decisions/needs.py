@@ -10,7 +10,7 @@ from ...sites.grouping import group_max, group_min, labels, name_key, number_gro
 from .abutments import needs_local_scour
 from .footings import half_described, mentions_footing
 from .opening import has_opening
-from .site import Site
+from .site import UNSTABLE, Site
 from .status import Need
 
 
@@ -47,7 +47,7 @@ def _abutment_needs(site: Site) -> dict[Need, Flags]:
     both = (flows.approach_unit_discharge >= 0) & (flows.opening_unit_discharge >= 0)
     begun = rows.anywhere(_given(site, "approach_unit_discharge", "opening_unit_discharge"))[rows.foundation]
     records = {
-        Need.TOE_FLOW: ~_given(site, "depth") | (~_given(site, "velocity") & ~nchrp),
+        Need.TOE_FLOW: ~_given(site, "depth") | ~_given(site, "velocity"),
         Need.EMBANKMENT: ~(flows.by_nchrp + flows.by_hire + flows.by_froehlich > 0),
         Need.UNIT_DISCHARGES: wet & ~both & (nchrp | begun & (site.rules.abutment_method == "recommended")),
         Need.BLOCKED_FLOW: (flows.by_froehlich > 0)
@@ -55,10 +55,10 @@ def _abutment_needs(site: Site) -> dict[Need, Flags]:
         & np.isnan(flows.blocked_discharge + flows.blocked_area + flows.embankment_length),
     }
     found = {need: rows.anywhere(needed & lacking) for need, lacking in records.items()}
-    found[Need.TOE_FLOW] |= site.foundations.is_abutment & rows.anywhere(
-        ~_given(site, "depth") & (flows.opening_width > 0)
-    )
-    return found
+    # One abutment's flow sets the other's rise in a larger flood, and its depth may stand for the opening's.
+    opening = site.foundations.is_abutment[rows.foundation] & (flows.opening_width > 0)
+    lacking = rows.anywhere((needed | opening) & records[Need.TOE_FLOW])
+    return found | {Need.TOE_FLOW: rows.at_bridge(lacking) & rows.anywhere(needed | opening)}
 
 
 def _lacks_a_flood(site: Site) -> Flags:
@@ -126,6 +126,13 @@ def needs(site: Site, lowering: Floats) -> dict[Need, Flags]:
         Need.WETTING_FLOW: ~rows.at_bridge(rows.anywhere(flows.wet | (flows.opening_unit_discharge > 0))),
         **_abutment_needs(site),
     }
+    # Where the channel moves, each pier takes the bridge's lowest bed and its deepest contraction scour.
+    means = _given(site, "channel_depth") & _given(site, "opening_depth")
+    partial = np.isnan(own.bed_elevation) | pier & (
+        found[Need.CONTRACTION] | rows.anywhere((flows.opening_width > 0) & ~means)
+    )
+    moving = site.bridges.channel_stability[rows.bridge_of] == UNSTABLE
+    found[Need.CHANNEL] = pier & moving & rows.at_bridge(partial)
     on_rock = own.is_abutment & (own.rock_depth < own.foundation_depth)  # then no flow matters
     return {need: lacking & ~on_rock for need, lacking in found.items()} | {
         Need.FOUNDATION_DEPTH: np.isnan(own.foundation_depth),

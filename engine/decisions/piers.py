@@ -16,7 +16,7 @@ from ...physics.hec18 import (
     shape_factor,
     wide_pier_factor,
 )
-from ...physics.shapes import LONGEST_PIER, ROUND, SQUARE, capped_width, projected_width
+from ...physics.shapes import LONGEST_PIER, ROUND, SQUARE, capped_width
 from ...sites.arrays import Arrays, is_blank, or_else
 from ...sites.conditions import BEDS, Floats
 from ...sites.flows import Flow
@@ -47,22 +47,17 @@ class PierScour(Arrays):
 
 
 def with_shape_factors(piers: Foundations) -> Foundations:
-    """With `k1`, `k2` and a projected width, each held so that more skew never scours less.
+    """With `k1` and `k2`, held so that more skew never scours less.
 
     A projection shrinks again as the flow turns square to the pier, and a square nose's K1 drops at 5 degrees.
     """
     width, length, angle, nose = piers.width, piers.length, piers.attack_angle, piers.nose
-
-    def widest_angle(length: Floats) -> Floats:
-        return np.minimum(angle, np.degrees(np.arctan2(length, width)))
-
-    normal = np.fmax(piers.width_normal, projected_width(width, length, widest_angle(length), nose))
-    counted = widest_angle(np.minimum(length, LONGEST_PIER * width))
-    k2 = (capped_width(width, length, counted, nose, normal) / width) ** 0.65
+    widest = np.minimum(angle, np.degrees(np.arctan2(np.minimum(length, LONGEST_PIER * width), width)))
+    k2 = (capped_width(width, length, widest, nose, piers.width_normal) / width) ** 0.65
     plain = shape_factor(width, length, angle, nose, piers.width_normal)
     aligned = shape_factor(width, length, ALIGNED, np.where(nose == SQUARE, SQUARE, np.nan), 0.0)
     both = np.where(angle > ALIGNED, np.fmax(np.maximum(plain, k2), aligned), plain)
-    return replace(piers, width_normal=normal, k1=both / k2, k2=k2)
+    return replace(piers, k1=both / k2, k2=k2)
 
 
 def optional_forms(pier: Foundations, flow: Flow, plain: Floats) -> dict[str, Floats]:

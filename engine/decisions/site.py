@@ -1,6 +1,7 @@
 """The foundations of a block as they stand in their rivers."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -59,6 +60,23 @@ class Scour(NamedTuple):
         return self.total(np.maximum(self.local_bound, self.design.local))
 
 
+def _in_channel(rows: Resolved, floods: RowFloods, values: Floats) -> Floats:
+    """For each record, the most at any pier of its bridge in its flood; for an abutment's, at any foundation."""
+    unplaced, abutment = ~(floods.discharge > 0), rows.foundations.is_abutment[rows.foundation]
+
+    def most(values: Floats) -> Floats:  # a row with no discharge might be of any flood
+        anywhere = (
+            group_max(np.where(unplaced, values, 0.0), rows.bridge)[rows.bridge] if unplaced.any() else 0.0
+        )
+        return np.maximum(group_max(values, floods.number)[floods.number], anywhere)
+
+    return (
+        np.where(abutment, most(values), most(np.where(abutment, 0.0, values)))
+        if abutment.any()
+        else most(values)
+    )
+
+
 @dataclass(frozen=True)
 class Site:
     rows: Resolved
@@ -100,13 +118,13 @@ class Site:
 
     def channel_flows(self) -> Flow:
         """At each knot of the ratings: the bridge's worst velocity, depth and contraction scour in that flood."""
-        ratings, flood = self.ratings, self.floods.number
+        ratings = self.ratings
         narrowed = contraction(self.flows, self.foundations.d50[self.rows.foundation]).scour
         return Flow.of(
             ratings.flows.size,
             velocity=ratings.channel_velocity,
             depth=ratings.channel_depth,
-            contraction_scour=group_max(narrowed, flood)[flood[ratings.records]],
+            contraction_scour=_in_channel(self.rows, self.floods, narrowed)[ratings.records],
         )
 
     @property
@@ -152,7 +170,7 @@ def build_site(rows: Resolved, scorer: Scorer, decisions: Decisions) -> Site:
         found = design_scour(foundations.take(foundation), flows, rules)
         return found.lowering + np.where(np.isnan(found.model_factor), found.local, 0.0)
 
-    ratings = rate(flows, bridge, foundation, floods.number, severity)
+    ratings = rate(flows, foundation, partial(_in_channel, rows, floods), severity)
     reached = reach(floods, frequency, ratings, bridge, foundation, rules.floods).times(flow_factor)
     if decisions.peak is not None:
         reached = reached.with_peak(decisions.peak, ratings.gauged)

@@ -32,6 +32,7 @@ class Need(StrEnum):
     DEGRADATION = "degradation"
     DEBRIS = "debris"
     CHANNEL_STABILITY = "channel stability"
+    CHANNEL = "bed elevations and contraction scour across the unstable channel"
     BED_ELEVATION = "bed elevation"
     BED = "bed material"
     DUNES = "dune height"

@@ -97,7 +97,7 @@ def random_foundations(rng, count):
                 channel_discharge_cms=discharge * spread(0.6, 1, True),
                 channel_depth_m=mean_depth,
                 opening_depth_m=mean_depth * spread(0.85, 1.1, True),
-                energy_slope=spread(1e-4, 5e-3, True),
+                energy_slope=spread(0.1, 5, True) / 1000,
             ),
             **only(deck, deck_thickness_m=spread(0.6, 2.5, True)),
             **only(deck & elevations, low_chord_elevation_m=water + chord - mean_depth),
@@ -218,9 +218,10 @@ def simple(table):
     return table["footing_width_m"].isna() & unmeasured(table)
 
 
-def by_equation_of_depth(table):
-    """Where HEC-18 gives less scour in deeper water of one velocity, a deeper flow must be faster too."""
-    return simple(table) & (table["kind"] == "pier")
+def rises_with_depth(table):
+    """HEC-18's footing sum and NCHRP 24-20 can ease as water of one velocity deepens. So can a neighbour's rise."""
+    eases = table["footing_width_m"].notna() | (table["kind"] == "abutment")
+    return ~eases.groupby(table["bridge_id"]).transform("any") & unmeasured(table)
 
 
 def wider(table, _):
@@ -231,7 +232,7 @@ def wider(table, _):
 WORSE = {
     "faster": times("velocity_mps", where=unmeasured),
     "a little faster": times("velocity_mps", by=1.01, where=unmeasured),
-    "deeper": times("depth_m", where=by_equation_of_depth),
+    "deeper": times("depth_m", where=rises_with_depth),
     "more frequent": everywhere(
         return_period=lambda table: table["return_period"].replace({1000: 500, 500: 200, 100: 50})
     ),
