@@ -18,6 +18,7 @@ Shape = Annotated[int, Domain(SPILL_THROUGH, WING_WALL, ABUTMENT_SHAPES)]
 
 LONG_EMBANKMENT = 25.0  # flow depths: HIRE applies beyond it, and Froehlich up to it
 LIVE_BED_SHARE = 0.75  # of the floodplain's width: an embankment this long is NCHRP 24-20's condition A
+_KU = 11.17 * 0.3048**0.5  # HEC-18's constant for feet. Its 6.19 for metres gives 0.3% less depth.
 
 
 def _chart(*points: tuple[float, float]) -> np.ndarray:
@@ -145,12 +146,12 @@ def nchrp_live_bed_depth(approach_depth: float, discharge_ratio: float) -> float
 
 @equation
 def nchrp_clear_water_depth(opening_unit_discharge: float, d50: Positive) -> float:
-    """Flow depth after contraction scour in condition B, yc = (q2 / (6.19 D50^(1/3)))^(6/7) (Eq. 8.6).
+    """Flow depth after contraction scour in condition B, yc = (q2 / (Ku D50^(1/3)))^(6/7) (Eq. 8.6).
 
     >>> round(nchrp_clear_water_depth(opening_unit_discharge=10.1 * 0.3048**2, d50=0.0003048) / 0.3048, 1)  # ft
     6.6
     """
-    return power(opening_unit_discharge / (6.19 * power(max(d50, FINEST), 1 / 3)), 6 / 7)
+    return power(opening_unit_discharge / (_KU * power(max(d50, FINEST), 1 / 3)), 6 / 7)
 
 
 @equation

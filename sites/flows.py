@@ -43,9 +43,10 @@ class Flow(Arrays):
     blocked_area: Floats
     embankment_length: Floats
     floodplain_width: Floats
-    by_nchrp: Floats  # above 0 where this abutment method applies; between two rows, two may
+    by_nchrp: Floats  # above 0 where this abutment method applies
     by_hire: Floats
     by_froehlich: Floats
+    by_length: Floats  # above 0 where the embankment's length chooses between those two
 
     @property
     def wet(self) -> Flags:

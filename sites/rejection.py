@@ -53,7 +53,9 @@ def _contradictions(records: pd.DataFrame) -> list[Fault]:
             return np.zeros(len(records), bool)
         return numbers(records, lower) < numbers(records, upper) - by
 
-    sunk = below("water_surface_elevation", "bed_elevation") & (numbers(records, "depth") > 0)
+    # A pier may be given the channel's flow while its own bed is still dry.
+    in_channel = below("thalweg_elevation", "water_surface_elevation", 0)
+    sunk = below("water_surface_elevation", "bed_elevation") & (numbers(records, "depth") > 0) & ~in_channel
     return [
         Fault("d84", below("d84", "d50", 0), "d84 is finer than d50"),
         Fault("low_chord_elevation", below("low_chord_elevation", "bed_elevation"), "the low chord is under the bed"),

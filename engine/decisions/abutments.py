@@ -15,7 +15,7 @@ from ...physics.abutments import (
     nchrp_clear_water_depth,
     nchrp_live_bed_depth,
 )
-from ...sites.arrays import Arrays, or_else
+from ...sites.arrays import Arrays, is_blank, or_else
 from ...sites.bridge_columns import COUNTERMEASURES
 from ...sites.conditions import Flags, Floats
 from ...sites.flows import Flow
@@ -37,6 +37,7 @@ class AbutmentScour(Arrays):
     amplification: Floats
     hire: Floats
     froehlich: Floats
+    held_hire: Floats  # where Froehlich applies: HIRE in the deepest flow to which it did. The hole stays.
     blocked_depth: Floats  # Froehlich's ya
     blocked_velocity: Floats
 
@@ -51,17 +52,30 @@ def needs_local_scour(abutments: Foundations, rules: Rules) -> Flags:
 
 
 def with_methods(flow: Flow, needed: Flags, rules: Rules) -> Flow:
-    """With each row's method: NCHRP 24-20 given unit discharges, else HIRE or Froehlich by the embankment's length."""
+    """With each row's method: the agency's, else NCHRP 24-20 given unit discharges, else `by_length`."""
     nchrp = (flow.approach_unit_discharge >= 0) & (flow.opening_unit_discharge >= 0)
-    long, short = (
-        compare(flow.embankment_length, LONG_EMBANKMENT * flow.depth)
-        for compare in (np.greater, np.less_equal)
-    )
     dry = flow.depth == 0  # only a larger flood wets it, and HIRE needs nothing but that flood's flow
-    chosen = {"nchrp": nchrp, "hire": ~nchrp & (long | dry), "froehlich": ~nchrp & short & ~dry}
+    short = (flow.embankment_length <= LONG_EMBANKMENT * flow.depth) & ~dry
+    sized = ~nchrp & (dry | (flow.embankment_length >= 0))
+    chosen = {"nchrp": nchrp, "hire": sized & ~short, "froehlich": sized & short, "length": sized}
     if rules.abutment_method in chosen:
         chosen = {name: np.full(flow.size, name == rules.abutment_method) for name in chosen}
     return replace(flow, **{f"by_{name}": 1.0 * (needed & used) for name, used in chosen.items()})
+
+
+def by_length(flow: Flow) -> Flow:
+    """With HIRE or Froehlich chosen afresh, for a flow between or beyond the rows."""
+    if is_blank(flow.by_length):
+        return flow
+    length, chosen = flow.embankment_length, flow.by_length > 0
+    short = length <= LONG_EMBANKMENT * flow.depth
+    # A long embankment keeps HIRE in a deeper flow, if nothing is known of the flow that it blocks.
+    short &= (flow.by_hire == 0) | (flow.blocked_discharge * flow.blocked_area * length > 0)
+    return replace(
+        flow,
+        by_hire=np.where(chosen, ~short, flow.by_hire),
+        by_froehlich=np.where(chosen, short, flow.by_froehlich),
+    )
 
 
 def _nchrp(abutment: Foundations, flow: Flow) -> dict[str, Floats]:
@@ -106,7 +120,10 @@ def abutment_scour(abutment: Foundations, flow: Flow, contraction: Floats) -> Ab
         "hire": hire_abutment(flow.depth, flow.velocity, shape, angle),
         "froehlich": froehlich_abutment(depth, velocity, length, shape, angle),
     }
+    shallower = np.where((flow.by_length > 0) & (flow.by_froehlich > 0), length / LONG_EMBANKMENT, np.nan)
+    known["held_hire"] = hire_abutment(shallower, flow.velocity, shape, angle)
     added = [
+        known["held_hire"],
         np.where(flow.by_nchrp > 0, known["nchrp"] - contraction, 0.0),
         np.where(flow.by_hire > 0, known["hire"], 0.0),
         np.where(flow.by_froehlich > 0, known["froehlich"], 0.0),

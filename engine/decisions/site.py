@@ -18,7 +18,7 @@ from ...sites.grouping import Groups, group_max, name_key
 from ...sites.rejection import is_choice
 from ...sites.resolved import Resolved
 from ..models.pier import Prediction
-from .abutments import needs_local_scour, with_methods
+from .abutments import by_length, needs_local_scour, with_methods
 from .opening import contraction
 from .piers import with_shape_factors
 from .rules import Rules
@@ -93,7 +93,7 @@ class Site:
 
     def scour(self, at: Groups, flow: Flow, *, modelled: bool = True) -> Scour:
         """The foundations `at`, each in its row of `flow`. Unless `modelled`, by the design equations alone."""
-        foundations = self.foundations.take(at)
+        foundations, flow = self.foundations.take(at), by_length(flow)
         predicted = self.scorer.predict(at, foundations, flow) if modelled else None
         return Scour(foundations, flow, design_scour(foundations, flow, self.rules), predicted)
 

@@ -14,6 +14,7 @@ from ...sites.conditions import Conditions, Floats
 from ...sites.gaps import was_assumed
 from ...sites.grouping import Groups, group_min
 from ...sites.methods import method_named
+from .abutments import by_length
 from .scour import DesignScour, design_scour
 from .site import Site
 
@@ -69,4 +70,4 @@ def design_under_stress(site: Site, scenarios: Sequence[Scenario], flood: Condit
     flow = site.flows.take(record)
     flow = scaled(flow, faster * deeper, deeper, flow.velocity * faster, flow.depth * deeper)
     flow = replace(flow, velocity=flood.velocity[: len(record)], depth=flood.depth[: len(record)])
-    return design_scour(site.foundations.take(site.rows.foundation[record]), flow, site.rules)
+    return design_scour(site.foundations.take(site.rows.foundation[record]), by_length(flow), site.rules)

@@ -33,6 +33,7 @@ _DERIVED = {
     "raft_share": ("number", "thickness of a surveyed raft over the depth"),
     "deck_depth": ("length", "depth of the water upstream above the mean bed"),
     "by_nchrp": ("number", "above 0 where NCHRP 24-20 applies"),
+    "by_length": ("number", "above 0 where the embankment's length chooses between HIRE and Froehlich"),
     "by_hire": ("number", "above 0 where HIRE applies"),
     "by_froehlich": ("number", "above 0 where Froehlich's abutment equation applies"),
 }

@@ -89,7 +89,7 @@ def random_foundations(rng, count):
             **only(
                 some(0.6, True), channel_stability=rng.choice(["stable", "stable", "unstable"], count)[bridge]
             ),
-            **only(~opening, contraction_scour_m=spread(0.01, 2.5)),
+            **only(~opening & ~nchrp, contraction_scour_m=spread(0.01, 2.5)),
             **only(
                 opening,
                 channel_width_m=channel,
@@ -220,7 +220,7 @@ def simple(table):
 
 def rises_with_depth(table):
     """HEC-18's footing sum and NCHRP 24-20 can ease as water of one velocity deepens. So can a neighbour's rise."""
-    eases = table["footing_width_m"].notna() | (table["kind"] == "abutment")
+    eases = table["footing_width_m"].notna() | table["approach_depth_m"].notna()
     return ~eases.groupby(table["bridge_id"]).transform("any") & unmeasured(table)
 
 
