@@ -11,7 +11,7 @@ import pandas as pd
 from .errors import InputError, UsageError
 from .rivers.details import keys, read_details
 from .rivers.ras_project import current_plan, kind_of, read_project
-from .rivers.ras_zip import unzipped
+from .rivers.ras_zip import holds_project, unzipped
 from .rivers.solving import solve_cases
 from .rivers.study import Findings, Study, assemble
 from .tables import Source
@@ -73,7 +73,13 @@ def ras_study(
     details = [*defaults, *([] if foundations is None else [read_details(foundations, units=units)])]
     others = [Path(each) for each in (flows, foundations) if isinstance(each, str | PathLike)]
     signature = _signature(path)
-    if signature.startswith(b"PK"):
+    is_output = signature == b"\x89HDF" or path.suffix.lower() == ".hdf"
+    if not (is_output or kind_of(path) or path.suffix.lower() == ".zip" or holds_project(path)):
+        raise InputError(
+            f"{path} is not a HEC-RAS plan (.p01), its output (.p01.hdf) or a zipped project. "
+            "For a survey workbook, use `scourcast hydraulics`."
+        )
+    if not (is_output or kind_of(path)):
         with unzipped(path, plan) as chosen:
             study = ras_study(
                 chosen, solve=solve, flows=flows, return_periods=return_periods, units=units, defaults=details
@@ -82,7 +88,7 @@ def ras_study(
         return replace(study, sources=[path, *others], notes=notes)
     if plan:
         raise UsageError("--plan picks a plan from a zip. Otherwise give the plan's own file.")
-    if signature == b"\x89HDF" or not kind_of(path):
+    if is_output:
         if flows:
             raise UsageError("--flows goes with a text plan or geometry, named like Project.p01.")
         system, sources = _from_output(path, solve, found), [path]

@@ -72,7 +72,8 @@ def _choose(archive: zipfile.ZipFile, root: Path, wanted: str | None) -> Path:
         return current_plan(projects[0])
     if len(found) != 1:
         choice = f"Choose one of {', '.join(list(names.values())[:20])} with --plan." if names else ""
-        raise InputError(f"it holds {'several plans' if found else 'no such HEC-RAS plan'}. {choice}".strip())
+        held = "several plans" if found else "no plan of that name" if wanted else "no HEC-RAS plan"
+        raise InputError(f"it holds {held}. {choice}".strip())
     return found[0] if isinstance(found[0], Path) else _unpack(archive, [found[0]], root)[0]
 
 
