@@ -1,5 +1,6 @@
 """Assessing an inventory in memory."""
 
+import json
 import warnings
 from collections.abc import Callable
 from dataclasses import replace
@@ -17,11 +18,13 @@ from ..sites.gaps import fill_gaps, with_neighbours
 from ..sites.grouping import bridge_numbers, name_key
 from ..sites.inventory import read_inventory
 from ..sites.methods import method_named
+from ..sites.notes import recorded, recording
 from ..sites.tables import Table
 from .block import Job, Results
 from .decisions.plan import plan_arrays
 from .jobs import bridge_names, checked_rows, make_job, warn_of, with_side_files_matched
 from .results.dataset import build_dataset, rejected_arrays, run_attributes
+from .results.sections import section_variables
 from .results.unassessed import unassessed_arrays
 from .results.variables import VARIABLES
 from .scheduling import block_size, cluster, run_blocks, split
@@ -50,7 +53,7 @@ def _warn_unmatched(results: xr.Dataset, job: Job) -> None:
 
 
 def conclude(results: xr.Dataset, job: Job) -> xr.Dataset:
-    """Give the run's notes, and return the variables that need every bridge."""
+    """Give the run's notes, and return the variables that need every bridge, with the run's final attributes."""
     _warn_unmatched(results, job)
     if not method_named(job.model.method).holds_beyond_data and (
         outside := int((~results["envelope_in_domain"].values).sum())
@@ -68,11 +71,13 @@ def conclude(results: xr.Dataset, job: Job) -> xr.Dataset:
             f"{first['caution'].item()}.",
             stacklevel=3,
         )
-    if job.decisions is None:
-        return xr.Dataset()
-    arrays = unassessed_arrays(results, job.decisions.nbi)
-    arrays |= {} if job.decisions.budget is None else plan_arrays(results, job.decisions.budget)
-    return build_dataset(arrays, job, results.attrs)
+    added = xr.Dataset()
+    if decisions := job.decisions:
+        arrays = unassessed_arrays(results, decisions.nbi)
+        arrays |= {} if decisions.budget is None else plan_arrays(results, decisions.budget)
+        added = build_dataset(arrays, job, {})
+        added.update(section_variables(decisions.channels.sections) if decisions.channels else {})
+    return added.assign_attrs(results.attrs, warnings=json.dumps(recorded()))
 
 
 def nothing_usable(rejected: pd.DataFrame) -> InputError:
@@ -127,6 +132,7 @@ def place(whole: Results, size: int, position: Any, part: Results) -> None:
         whole[name][rows] = values
 
 
+@recording()
 def assess(
     inventory: Table | pd.DataFrame | Path | str,
     method: str = "field",
@@ -175,4 +181,5 @@ def assess(
     for name in list(piers[0]):
         arrays[name] = np.concatenate([block.pop(name) for block in piers])
     results = build_dataset(arrays | rejected_arrays(rejected), job, run_attributes(job, inventory))
-    return results.assign(added.data_vars) if (added := conclude(results, job)) else results
+    added = conclude(results, job)
+    return results.assign(added.data_vars).assign_attrs(added.attrs)

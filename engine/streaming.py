@@ -14,6 +14,7 @@ import xarray as xr
 from ..sites.errors import require_extra
 from ..sites.grouping import Groups, name_key, number_groups
 from ..sites.inventory import read_inventory_batches
+from ..sites.notes import recording
 from ..sites.tables import Table
 from .assessment import Progress, conclude, nothing_usable, place, split_results
 from .block import Job, Results
@@ -115,6 +116,7 @@ def _write_tables(results: xr.Dataset, folder: Path, scratch: Path) -> None:
     write_decisions(results, folder)
 
 
+@recording()
 def stream(
     inventory: Path,
     folder: Path,
@@ -166,6 +168,5 @@ def stream(
 
         run_blocks(job, _blocks(batches, job, block_of_row, scratch), collect, workers, client)
         store.finish()
-        if added := conclude(open_results(folder / ZARR), job):
-            write_zarr(added, folder / ZARR)
+        write_zarr(conclude(open_results(folder / ZARR), job), folder / ZARR)
         _write_tables(open_results(folder / ZARR), folder, scratch)

@@ -53,14 +53,16 @@ def _assess_into(folder: Path, args: argparse.Namespace, options: dict[str, Any]
     from ...engine.results.writing import write_results
     from ...sites.bundled import knik_river
     from ...sites.inventory import read_inventory
+    from ...sites.notes import recording
 
-    results = assess(
-        read_inventory(args.inventory, **table_options(args), flows=not args.estimate_flow)
-        if args.inventory
-        else knik_river(),
-        args.method,
-        **options,
-    )
+    with recording():  # the reader's warnings are stored too
+        results = assess(
+            read_inventory(args.inventory, **table_options(args), flows=not args.estimate_flow)
+            if args.inventory
+            else knik_river(),
+            args.method,
+            **options,
+        )
     if args.inventory is None and args.units:
         results.attrs["unit_system"] = args.units
     write_results(results, folder, args.format)

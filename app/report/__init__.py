@@ -11,8 +11,9 @@ from ...engine.results.digest import positions, record_table
 from ...engine.results.files import output_folder
 from ...engine.results.ranking import pier_table, rejected_table
 from ...engine.results.variables import VARIABLES
+from ..about import about
 from .geojson import write_geojson
-from .page import about, report_html
+from .page import report_html
 from .workbook import write_workbook
 
 REPORT, WORKBOOK, LAYER = "report.html", "piers.xlsx", "piers.geojson"

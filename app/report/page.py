@@ -17,13 +17,14 @@ from ...engine.plots import results as plots
 from ...engine.plots.elevation import elevation
 from ...engine.plots.maps import pier_map
 from ...engine.plots.piers import member_spread, why
-from ...engine.plots.wording import bound_name, label
+from ...engine.plots.wording import bound_name
 from ...engine.results import digest
 from ...engine.results.bridges import ABUTMENTS, bridge_table
 from ...engine.results.ranking import rejected_table, urgency_keys, urgency_order
 from ...engine.results.records import record_figures
 from ...engine.results.summary import summarise
 from ...sites.errors import InputError
+from ..about import about
 from ..pages import render
 
 ASSETS = ("report.css", "report.js")
@@ -34,25 +35,6 @@ SHEETS = 12
 PAGE_ROWS = 25
 RANKED_ROWS = 5_000
 LISTED_ROWS = 100
-
-
-def about(results: xr.Dataset) -> dict[str, str]:
-    """What a reviewer needs to repeat the run."""
-    attrs = results.attrs
-    sources = json.loads(attrs.get("decision_sources", "{}"))
-    peaks = [f"{name} ({bridge or 'every bridge'})" for bridge, name in sources.pop("peaks", {}).items()]
-    facts = {
-        "Inventory": attrs["source"],
-        **{label(kind): name for kind, name in sources.items()},
-        "Annual peaks": ", ".join(peaks),
-        "Method": attrs["method"],
-        "Model": attrs["model"],
-        "scourcast version": attrs["scourcast_version"],
-        "Upper bound": bound_name(attrs["confidence"]),
-        "Noise seed": attrs["seed"],
-        "Columns not used": ", ".join(json.loads(attrs["ignored_columns"])),
-    }
-    return {words: str(fact) for words, fact in facts.items() if fact}
 
 
 def _answer(results: xr.Dataset, order: Any) -> dict[str, Any]:

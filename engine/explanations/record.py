@@ -8,10 +8,11 @@ import xarray as xr
 from ...sites.errors import InputError, UsageError
 from ...sites.units import display_unit
 from ..models.pier import PierModel
-from ..results.digest import applying, beyond_data, explained, labels, name_of
+from ..results.digest import applying, labels, name_of
 from ..results.records import record_figures
 from ..results.variables import VARIABLES
 from .pier import typical_pier
+from .shares import beyond_data, explained
 
 _NAMES_SHOWN = 8
 

@@ -7,8 +7,9 @@ import numpy as np
 import xarray as xr
 
 from ..explanations.pier import PLAYERS
+from ..explanations.shares import explained
 from ..models.pier import PierModel, load_model
-from ..results.digest import applying, explained, governing_cell, labels, shown
+from ..results.digest import applying, governing_cell, labels, shown
 from . import svg
 from .palette import BLUE, GREY, INK, ORANGE, RED, SKY
 from .results import scour_axis, scour_keys, scour_marks
@@ -75,7 +76,7 @@ def why(results: xr.Dataset, pier: int, scenario: str | None = None, model: Pier
 
 
 def waterfall(explanation: dict[str, Any]) -> Chart:
-    """From the model's typical scour to this pier's, for what `digest.explained` gives."""
+    """From the model's typical scour to this pier's, for what `explained` gives."""
     shares = {name: share for name, share in explanation["contributions"].items() if abs(share) > 1e-4}
     names, steps = [PLAYERS[name][0] if name in PLAYERS else name for name in shares], list(shares.values())
     ends = explanation["base"] + np.cumsum([0, *steps])

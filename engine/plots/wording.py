@@ -47,12 +47,6 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def pier_name(bridge: str, pier: str, row: int) -> str:
-    """A pier without a name goes by its row in the inventory."""
-    name = f"pier {pier}" if pier else f"row {row}"
-    return f"{bridge}, {name}" if bridge else name[0].upper() + name[1:]
-
-
 def bound_name(confidence: float) -> str:
     return f"{confidence * 100:g}% bound"
 

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import asdict
+from datetime import date
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -56,6 +57,7 @@ def run_attributes(job: Job, inventory: Table) -> dict[str, Any]:
         "title": "Bridge pier scour envelopes",
         "format_version": FORMAT_VERSION,
         "scourcast_version": _VERSION,
+        "assessed_on": date.today().isoformat(),
         "method": job.model.method,
         "model": job.model.fingerprint,
         "confidence": job.confidence,

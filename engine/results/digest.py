@@ -1,5 +1,6 @@
 """Views of a result dataset that figures, pages and exports share. Lengths stay in SI unless a name says not."""
 
+import json
 import re
 from typing import Any
 
@@ -9,13 +10,10 @@ import xarray as xr
 
 from ...sites.conditions import Conditions, Floats
 from ...sites.display import Display
-from ...sites.errors import InputError
 from ...sites.grouping import group_argmax, group_max
 from ...sites.units import UNITS, Unit
 from ..decisions.status import listed
-from ..explanations.pier import explain_pier
-from ..models.pier import PierModel
-from ..plots.wording import pier_name
+from .names import pier_name
 from .ranking import pier_columns
 from .variables import VARIABLES
 
@@ -35,12 +33,18 @@ def shown(results: xr.Dataset, name: str, at: Any = ...) -> Any:
     return display_of(results).value(results.variables[name].values[at], VARIABLES[name].dimension)
 
 
+def run_warnings(results: xr.Dataset) -> list[str]:
+    return json.loads(results.attrs.get("warnings", "[]"))
+
+
 def labels(results: xr.Dataset, dim: str) -> list[str]:
     return [str(name) for name in results.variables[dim].values]
 
 
 def name_of(results: xr.Dataset, pier: int) -> str:
-    return pier_name(*(shown(results, name, pier) for name in ("bridge_id", "pier_id", "governing_row")))
+    return pier_name(
+        *(shown(results, name, pier) for name in ("bridge_id", "pier_id", "governing_row", "kind"))
+    )
 
 
 def applying(results: xr.Dataset, name: str, record: Any = ...) -> Floats:
@@ -76,36 +80,6 @@ def conditions_at(results: xr.Dataset, record: int, scenario: int) -> Conditions
     return Conditions(*map(value, Conditions._fields))
 
 
-def beyond_data(results: xr.Dataset, record: int, scenario: int, model: PierModel) -> dict[str, list[float]]:
-    """The inputs outside the model's training data, each with the range of that data, as shown."""
-    conditions = conditions_at(results, record, scenario)
-    return {
-        name: [
-            limit / unit_of(results, VARIABLES[name].dimension or "number").factor for limit in (low, high)
-        ]
-        for name, (low, high) in model.ranges.items()
-        if not low <= getattr(conditions, name)[0] <= high
-    }
-
-
-def explained(results: xr.Dataset, record: int, scenario: int, model: PierModel) -> dict[str, Any]:
-    """The model's typical scour and what each input adds to it, largest first, as shown."""
-    if model.fingerprint != results.attrs["model"]:
-        raise InputError(
-            f"Model {results.attrs['model']} gave these results: model {model.fingerprint} cannot explain them."
-        )
-    explanation, unit = explain_pier(model, conditions_at(results, record, scenario)), unit_of(results)
-    shares = dict(sorted(explanation.contributions.items(), key=lambda share: -abs(share[1])))
-    scour, pier = explanation.scour, results.variables["pier_index"].values[record]
-    if "history_shift" in results and (shift := results.variables["history_shift"].values[pier]):
-        scour = model.predict(conditions_at(results, record, scenario)).adjusted(shift, 1.0).scour[0]
-        shares["measurements_here"] = scour - explanation.scour
-    if (kept := results.variables["scour"].values[record, scenario] - scour) > 1e-6:
-        shares["milder_scenario"] = kept  # the flood passes through it, and the hole does not refill
-    contributions = {name: share / unit.factor for name, share in shares.items()}
-    return {"base": explanation.base / unit.factor, "contributions": contributions, "unit": unit.label}
-
-
 def positions(results: xr.Dataset) -> tuple[Floats, Floats]:
     """Each pier's longitude and latitude, from its first record that has both; else NaN."""
     if "latitude" not in results or "longitude" not in results:
@@ -127,7 +101,7 @@ def pier_rows(results: xr.Dataset, piers: Any) -> list[dict[str, Any]]:
             funded.setdefault(pier, []).append(measure)
     rows = table.to_dict("records")
     for pier, row in zip(piers, rows, strict=True):
-        row["name"] = pier_name(row["bridge_id"], row["pier_id"], row["governing_row"])
+        row["name"] = pier_name(row["bridge_id"], row["pier_id"], row["governing_row"], row["kind"])
         row["pier"], row["funded"] = int(pier), " and ".join(funded.get(pier, ()))
     return rows
 

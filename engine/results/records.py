@@ -4,7 +4,7 @@ from typing import Any
 
 import xarray as xr
 
-from ...sites.units import display_unit
+from ...sites.display import Display
 from .variables import VARIABLES
 
 _INPUTS = (
@@ -25,7 +25,7 @@ _SCORES = ("scour", "scour_upper", "in_domain")
 
 def record_figures(results: xr.Dataset, record: int, units: str | None = None) -> dict[str, Any]:
     """A record's inputs and its results by scenario, in `units` (default: the inventory's), ready for JSON."""
-    system = units or results.attrs["unit_system"]
+    display = Display(units or results.attrs["unit_system"])
     labels = {}
 
     def shown(name: str) -> Any:
@@ -34,9 +34,8 @@ def record_figures(results: xr.Dataset, record: int, units: str | None = None) -
             return variable.choices[values] if values >= 0 else "unknown"
         if variable.dimension is None:
             return values.tolist()
-        unit = display_unit(variable.dimension, system)
-        labels[name] = unit.label
-        return (values / unit.factor).tolist()
+        labels[name] = display.label(variable.dimension)
+        return display.value(values, variable.dimension).tolist()
 
     def named(dim: str, values: list[Any]) -> dict[str, Any]:
         return dict(zip(map(str, results.variables[dim].values), values, strict=True))

@@ -1,0 +1,260 @@
+"""Choosing bridges from the results, and putting each one's evaluation together."""
+
+from collections.abc import Collection, Iterator, Sequence
+from difflib import get_close_matches
+from itertools import compress
+from math import isnan
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+
+from ...sites.errors import InputError
+from ...sites.gauges.ratings import Rating
+from ...sites.grouping import Groups, name_key, pier_bridges
+from ..decisions.status import urgency
+from ..decisions.workings import FLOODS
+from ..plots.bridge import bridge_elevation
+from ..plots.sections import ground_lines, thalweg_history, trend_in_words
+from ..plots.svg import Chart
+from ..plots.wording import figure
+from ..results.bridges import bridge_table
+from ..results.digest import display_of, labels
+from ..results.names import foundation_name
+from ..results.ranking import ranks, rejected_table, urgency_keys, urgency_order
+from ..results.sections import stored_channels
+from ..results.variables import VARIABLES
+from ..watch.triggers import ActionLevels, Level, action_levels, bridge_triggers
+from .cases import Case, flood_cases, rules_of
+from .codes import Proposal, propose
+from .remarks import Remark, remarks
+from .totals import bound_numbers, flood_working
+from .working import Calculation, side_by_side
+
+_BATCH = 200  # bridges
+
+
+class Surveys(NamedTuple):
+    trend: str
+    charts: list[Chart]
+
+
+class Evaluation(NamedTuple):
+    """A foundation is its variables in the dataset, in SI, with what `Evaluator` adds."""
+
+    rank: int
+    bridge: dict[Any, Any]  # its row of `bridge_table`
+    proposal: Proposal
+    faults: list[dict[Any, Any]]
+    foundations: Sequence[dict[str, Any]] = ()  # from one end of the bridge to the other
+    governing: dict[str, Any] | None = None
+    remarks: Sequence[Remark] = ()
+    drawing: Chart | None = None
+    surveys: Surveys | None = None
+    levels: ActionLevels | None = None
+
+
+def why_no_sheets(results: xr.Dataset) -> str:
+    """Empty where the results can give sheets."""
+    if results.attrs["format_version"] == 1:
+        return "These results predate today's rules, and do not hold a sheet's workings. Assess the inventory again."
+    if "margin" not in results:
+        return "These results hold no total scour. Add foundation depths or elevations to the inventory, and assess it."
+    return ""
+
+
+def _members(group: Groups) -> list[Groups]:
+    return np.split(np.argsort(group, kind="stable"), np.cumsum(np.bincount(group))[:-1])
+
+
+def _flood_title(own: dict[str, Any], flood: str, factor: float) -> str:
+    at = FLOODS.index(flood)
+    if own["flood_stands_in"][at]:
+        return f"Check ({figure(factor)} × design)"
+    years = own["flood_return_period"][at]
+    return f"{flood.capitalize()}{'' if isnan(years) else f' ({figure(years)}-yr)'}"
+
+
+def _same(one: Case, other: Case) -> bool:
+    return all(
+        a == b or (a != a and b != b)
+        for a, b in zip(vars(one.flow).values(), vars(other.flow).values(), strict=True)
+    )
+
+
+class Evaluator:
+    """A bridge goes by its rank: its place in `bridge_table`, from 1."""
+
+    def __init__(self, results: xr.Dataset, table: pd.DataFrame | None = None) -> None:
+        if reason := why_no_sheets(results):
+            raise InputError(reason)
+        self.results, self.display, self.rules = results, display_of(results), rules_of(results)
+        self.table = bridge_table(results) if table is None else table
+        self._urgency = ranks(urgency_order(urgency_keys(results)))
+        self._bridge = pier_bridges(results["bridge_id"].values)
+        self._channels = stored_channels(results)
+        self._faults = rejected_table(results)
+        self._faults_of = self._faults.groupby(name_key(self._faults["bridge_id"].to_numpy(object))).indices
+
+    def find(self, names: Collection[str] = (), statuses: Collection[str] = ()) -> list[int]:
+        """The ranks of the bridges that have one of these names or statuses."""
+        keys, wanted = pd.Index(name_key(self.table["bridge_id"].to_numpy(object))), name_key(list(names))
+        for name, key in zip(names, wanted, strict=True):
+            if not key or key not in keys:
+                spelled = dict(zip(keys, self.table["bridge_id"], strict=True))
+                near = get_close_matches(key, list(spelled), cutoff=0.6) or list(filter(None, keys[:3]))
+                hint = (
+                    f" They have {'; '.join(spelled[each] for each in near)}." if near else " Use its rank."
+                )
+                raise InputError(f"The results have no bridge named {name!r}.{hint}")
+        return (1 + np.flatnonzero(keys.isin(wanted) | self.table["status"].isin(statuses))).tolist()
+
+    def _numbers(self) -> Groups:
+        """For each row of the table, its bridge's number among the foundations, or -1 with none."""
+        ids, number = self.results["bridge_id"].values, np.full(len(self.table), -1)
+        named = pd.Series(self._bridge, ids)[ids != ""]
+        named = named[~named.index.duplicated()]
+        number[:] = named.reindex(self.table["bridge_id"], fill_value=-1)
+        # A foundation with no bridge_id is a bridge of its own. The table lists them by status, then by urgency.
+        alone = np.flatnonzero(ids == "")
+        status = urgency(self.results["bridge_status"].values[alone])
+        number[self.table["bridge_id"] == ""] = self._bridge[
+            alone[np.lexsort((self._urgency[alone], status))]
+        ]
+        return number
+
+    def evaluate(
+        self, chosen: Sequence[int], rating: Rating | None = None, area_ratio: float = 1.0
+    ) -> Iterator[Evaluation]:
+        """`rating` is that of the gauge which serves these bridges, and gives the triggers' stages."""
+        for rank in (rank for rank in chosen if not 1 <= rank <= len(self.table)):
+            raise InputError(f"There is no bridge of rank {rank}: the results have {len(self.table):,}.")
+        numbers = self._numbers()[np.array(chosen, int) - 1]
+        for start in range(0, len(chosen), _BATCH):
+            batch, number = chosen[start : start + _BATCH], numbers[start : start + _BATCH]
+            foundations, levels = self._assessed(
+                np.flatnonzero(np.isin(self._bridge, number)), rating, area_ratio
+            )
+            rows = self.table.take(np.array(batch) - 1).to_dict("records")
+            for rank, row, at in zip(batch, rows, number, strict=True):
+                yield self._evaluation(rank, row, foundations.get(at, []), levels.get(at))
+
+    def _assessed(
+        self, piers: Groups, rating: Rating | None, area_ratio: float
+    ) -> tuple[dict[int, list[dict[str, Any]]], dict[int, ActionLevels]]:
+        """The foundations and the triggers of the bridges that `piers` make up, by the bridge's number."""
+        if not len(piers):
+            return {}, {}
+        results = self.results
+        part = results.drop_dims(["record", "unassessed"], errors="ignore").isel(
+            pier=piers, rejected=slice(0)
+        )
+        columns = {
+            name: part[name].values.tolist() if name in part else [_blank(variable.dims)] * len(piers)
+            for name, variable in VARIABLES.items()
+            if variable.dims[0] == "pier"
+            and (name in part or (name.startswith(("given_", "flow_")) and name != "flow_estimated"))
+        }
+        owner = results["pier_index"].values
+        records = np.flatnonzero(np.isin(owner, piers))
+        rows = results["source_row"].values[records]
+        needs, inputs = labels(results, "need"), labels(results, "input")
+        found: dict[int, list[dict[str, Any]]] = {}
+        own_rows = _members(np.searchsorted(piers, owner[records]))
+        for pier, cases, at, *values in zip(
+            piers, flood_cases(part), own_rows, *columns.values(), strict=True
+        ):
+            own = dict(zip(columns, values, strict=True))
+            own |= {
+                "pier": pier,
+                "name": foundation_name(own["pier_id"], own["governing_row"], own["kind"]),
+                "rows": rows[at].tolist(),
+                "missing": list(compress(needs, own["missing"])),
+                "assumed": list(compress(inputs, own["pier_assumed"])),
+            }
+            found.setdefault(self._bridge[pier], []).append(own | self._calculation(own, cases))
+        return found, _levels(
+            part.assign(bridge_id=("pier", self._bridge[piers].astype(str).astype(object))),
+            rating,
+            area_ratio,
+        )
+
+    def _calculation(self, own: dict[str, Any], cases: dict[str, Case]) -> dict[str, Any]:
+        """The governing flow has a column of its own only where it is none of the floods."""
+        *others, governing = cases
+        leading = next((flood for flood in others if _same(cases[flood], cases[governing])), governing)
+        floods = others if leading in others else list(cases)
+        workings = [flood_working(cases[flood], self.rules, self.display) for flood in floods]
+        calculation: Calculation = side_by_side(workings, floods.index(leading))
+        return {
+            "floods": {flood: FLOODS.index(flood) for flood in floods},
+            "titles": {flood: _flood_title(own, flood, self.rules.floods.stand_in_factor) for flood in cases},
+            "leading": leading,
+            "calculation": calculation,
+            "bound_numbers": bound_numbers(
+                cases[governing], own["contraction_scour"], own["local_scour"], self.display
+            ),
+            "lowering": {flood: case.scour.lowering for flood, case in cases.items()},
+            "water": {
+                flood: case.flow.water_offset + case.flow.depth if case.flow.depth > 0 else np.nan
+                for flood, case in cases.items()
+            },
+        }
+
+    def _evaluation(
+        self, rank: int, row: dict[Any, Any], foundations: list[dict[str, Any]], levels: ActionLevels | None
+    ) -> Evaluation:
+        name, coded = row["bridge_id"], row.get("nbi_scour_code", "")
+        at = self._faults_of.get(name_key([name])[0]) if name and self._faults_of else None
+        faults = [] if at is None else self._faults.take(at).to_dict("records")
+        urgent = sorted(foundations, key=lambda own: self._urgency[own["pier"]])
+        found = Evaluation(rank, row, propose(row["status"], urgent, coded), faults)
+        if not foundations:
+            return found
+        placed = not any(isnan(own["given_station"]) for own in foundations)
+        foundations.sort(key=lambda own: own["given_station"] if placed else own["rows"][0])
+        surveyed = self._channels.sections.find([name])[0] if self._channels else -1
+        ground = self._channels.ground_line(surveyed) if self._channels and surveyed >= 0 else None
+        return found._replace(
+            foundations=foundations,
+            governing=urgent[0],
+            remarks=remarks(foundations, self.rules, self.display),
+            drawing=bridge_elevation(foundations, ground, self.display),
+            surveys=None if ground is None else self._surveys(surveyed, foundations),
+            levels=levels,
+        )
+
+    def _surveys(self, bridge: int, foundations: list[dict[str, Any]]) -> Surveys | None:
+        """None where the one survey is already in the drawing."""
+        channels, system = self._channels, self.display.system
+        drawn = not any(isnan(own["given_station"] + own["given_bed_elevation"]) for own in foundations)
+        if channels is None or (drawn and len(channels.sections.lines(bridge)) == 1):
+            return None
+        marks = [(own["pier_id"], own["given_station"], own["critical_elevation"]) for own in foundations]
+        charts = ground_lines(channels, bridge, system, marks), thalweg_history(channels, bridge, system)
+        return Surveys(trend_in_words(channels, bridge, system), [chart for chart in charts if chart])
+
+
+def _blank(dims: tuple[str, ...]) -> Any:
+    return np.nan if len(dims) == 1 else [np.nan] * len(FLOODS)
+
+
+def _levels(numbered: xr.Dataset, rating: Rating | None, area_ratio: float) -> dict[int, ActionLevels]:
+    """`numbered` has numbers for its bridge_id, since `watch` passes over a bridge with no name."""
+    if rating:
+        return {
+            int(key): action_levels(numbered, key, rating, area_ratio)
+            for key in set(numbered["bridge_id"].values)
+        }
+    triggers = bridge_triggers(numbered)
+    return {
+        int(row["key"]): ActionLevels(
+            Level(triggers.rules.inspect_share * row["close"], np.nan, row["inspect_elevation"]),
+            Level(row["close"], np.nan, row["trigger_elevation"]),
+            row["pier_id"],
+            row["trigger_basis"],
+            triggers.rules,
+        )
+        for row in triggers.bridges.to_dict("records")
+    }
