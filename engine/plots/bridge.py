@@ -164,7 +164,7 @@ def bridge_elevation(
     )
     if not (placed and levelled) or Need.ONE_DATUM in foundations[0]["missing"]:
         ground = None
-    stations = stations if placed else _SPACING * np.arange(len(stations))
+    stations = stations if placed else _SPACING * np.arange(len(stations), dtype=float)
     beds, depth, totals = (
         beds if levelled else np.zeros(len(beds)),
         _of(foundations, "flow_depth"),
