@@ -1,5 +1,6 @@
 """What a run does with its files. The commands' own functions do the work."""
 
+import json
 import warnings
 from collections.abc import Callable, Collection
 from pathlib import Path
@@ -8,11 +9,13 @@ from typing import Any
 from ...engine.assessment import assess
 from ...engine.hydraulics.studies import read_study, river_format
 from ...engine.plots.wording import count, label
+from ...engine.results.digest import run_warnings
 from ...engine.results.ranking import rejected_table
 from ...engine.results.writing import write_results
 from ...engine.watch.state import STATE_FILE
 from ...sites.errors import InputError, UsageError
 from ...sites.inventory import INVENTORY_COLUMNS, read_inventory
+from ...sites.notes import recording
 from ...sites.rivers.details import DETAIL_COLUMNS
 from ...sites.tables import Table, renames_for
 from ..one_pier import typed_table
@@ -114,9 +117,12 @@ def _watch(run: Run, options: Options, inventory: Table) -> None:
     run.headline = f"Flood watch at {figures['time']}: {figures['headline']}"
 
 
-def _assess(run: Run, options: Options, progress: Progress, inventory: Table) -> None:
-    run.state = "assessing"
-    results = assess(inventory, progress=progress, **_settings(run, options))
+def _assess(run: Run, options: Options, progress: Progress) -> Table:
+    with recording():  # the results keep the reader's warnings too
+        inventory = _inventory(run, options)
+        run.state = "assessing"
+        results = assess(inventory, progress=progress, **_settings(run, options))
+    results.attrs["warnings"] = json.dumps([run.worded(warning) for warning in run_warnings(results)])
     results.attrs["source"] = run.having(*PIER_ROLES)[0].name
     run.state = "writing"
     write_results(results, run.output)
@@ -131,6 +137,7 @@ def _assess(run: Run, options: Options, progress: Progress, inventory: Table) ->
     run.headline = f"{count(figures['piers'], noun)}: {', '.join(statuses)}"
     if figures["rejected_rows"]:
         run.headline += f"; faults in {count(figures['rejected_rows'], 'row')}"
+    return inventory
 
 
 def _screen(run: Run, options: Options) -> None:
@@ -160,8 +167,7 @@ def work_on(run: Run, progress: Progress) -> None:
     run.output.mkdir()
     if run.having(*PIER_ROLES):
         _note_unused(run, ("owners",), "a National Bridge Inventory file on its own")
-        inventory = _inventory(run, options)
-        _assess(run, options, progress, inventory)
+        inventory = _assess(run, options, progress)
         if run.having("gauges"):
             _watch(run, options, inventory)
         else:

@@ -3,12 +3,18 @@
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Form, Request, UploadFile
-from fastapi.responses import FileResponse, JSONResponse
+from fastapi.responses import FileResponse, HTMLResponse, JSONResponse
 from starlette.exceptions import HTTPException
 
+from ...sites.errors import InputError
+from ..pages import render
+from ..report import REPORT
+from ..sheet import sheet_html
 from .accounts import is_own
 from .guard import OWN_POLICY, UPLOADS, refusal
+from .notes import with_page_advice
 from .options import Options
+from .run_results import stored_results
 from .runs import Runs
 from .store import Incoming, Run, shown_name
 
@@ -121,6 +127,20 @@ def inventory_status(runs: AllRuns, run: FoundRun) -> JSONResponse:
 def delete_inventory(runs: AllRuns, run: FoundRun) -> None:
     """Stop the run, and delete its results and its copies of the uploads."""
     runs.delete(run)
+
+
+@routes.get("/{run_id}/sheet")
+def bridge_sheet(request: Request, run: FoundRun, bridge: str = "", rank: int = 1) -> HTMLResponse:
+    """The printable evaluation of the bridge with this name, or else with this rank."""
+    try:
+        if REPORT not in run.files:
+            raise InputError("This run has no assessed bridges.")
+        return HTMLResponse(sheet_html(stored_results(run.output), bridge or rank), headers=OWN_POLICY)
+    except InputError as fault:
+        error = with_page_advice(run.worded(fault))
+    if "text/html" not in request.headers.get("accept", ""):
+        raise InputError(error)
+    return HTMLResponse(render("no_sheet.html", error=error, run=run.id), 422, OWN_POLICY)
 
 
 @routes.get("/{run_id}/files/{name}")

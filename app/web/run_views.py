@@ -1,8 +1,5 @@
 """The parts of the inventory page: the list of runs, and one run's files, columns and results."""
 
-import json
-from functools import lru_cache
-from pathlib import Path
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Form, UploadFile
@@ -11,7 +8,6 @@ from markupsafe import Markup
 from pydantic import Json
 
 from ...engine.plots.wording import label
-from ...engine.results.dataset import open_results
 from ...sites.errors import InputError
 from ...sites.inventory import INVENTORY_COLUMNS
 from ...sites.preview import preview
@@ -19,13 +15,13 @@ from ...sites.tables import renames_for
 from ...sites.units import CUSTOMARY, UNITS
 from ..pages import render
 from ..report import REPORT
-from ..report.page import answer_html
 from .guard import PAGE_UPLOADS
 from .notes import with_page_advice
 from .options import options_in_words
 from .roles import ROLES
 from .run_api import AllRuns, FoundRun, ListedRuns, file_addresses
 from .run_form import LEAVE_OUT, Changes, start_runs
+from .run_results import first_screen
 from .store import Run, shown_name
 
 MOST_HEADERS = 300
@@ -80,13 +76,6 @@ def _columns(run: Run) -> dict[str, Any] | None:
     return None
 
 
-@lru_cache(maxsize=16)
-def _answer(folder: Path, report: str) -> tuple[Markup, list[str]]:
-    """From the stored results, so that an earlier release's run is shown in this one's words."""
-    with open_results(folder) as results:
-        return answer_html(results.load(), report), json.loads(results.attrs["ignored_columns"])
-
-
 def _outcome(run: Run) -> dict[str, str]:
     files, error, html, table = file_addresses(run), run.error, "", _columns(run)
     matched = [
@@ -96,19 +85,16 @@ def _outcome(run: Run) -> dict[str, str]:
     ]
     if run.state == "done":
         try:
-            answer, ignored = _answer(run.output, files[REPORT]) if REPORT in files else (Markup(), [])
+            shown = first_screen(run.output, files[REPORT]) if REPORT in files else {}
         except InputError as fault:
             error = f"{run.worded(fault)} Assess the files again."
         else:
-            shown: dict[str, Any] = {
-                "answer": answer,
+            words: dict[str, Any] = {
+                "options": options_in_words(run.options),
                 "matched": matched,
-                "ignored": ignored,
                 "advised": with_page_advice,
             }
-            html = render(
-                "outcome.html", run=run, files=files, options=options_in_words(run.options), **shown
-            )
+            html = render("outcome.html", run=run, files=files, **(shown | words))
     columns = render("run_columns.html", table=table, opened="--column" in error)
     return {"error": with_page_advice(error), "html": html, "columns": columns}
 

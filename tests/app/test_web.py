@@ -116,6 +116,9 @@ def test_an_inventory_with_floods_and_a_budget_gives_the_command_lines_plan(clie
         ),
     )
     assert "<td>q.csv</td>" in client.get(run["files"]["report.html"]).text
+    assert "Mill Road" in client.get(f"{run['url']}/sheet?bridge=mill road").text
+    for query in ("bridge=Oak", "rank=0", f"rank={10**30}", "rank=x"):
+        assert client.get(f"{run['url']}/sheet?{query}").status_code == 422
     assert run["records_done"] == run["records"] == run["summary"]["records"]
     for name in ("plan.csv", "piers.csv"):
         assert client.get(run["files"][name]).content == Path("out", name).read_bytes()
@@ -135,7 +138,7 @@ def test_a_gauge_table_and_several_readings_add_a_flood_watch(client):
 
 def test_an_excel_template_is_read_back(client):
     run = finish(client, send(client, client.get("/api/template").content, "inventory.xlsx"))
-    assert (run["summary"]["piers"], run["rejected"]) == (1, [])
+    assert (run["summary"]["bridges"], run["rejected"]) == (1, [])
 
 
 def test_a_files_name_is_only_shown(client, tmp_path):
@@ -152,6 +155,16 @@ def test_an_unreadable_upload_fails_under_its_own_name(client, tmp_path, content
         run["state"] == "failed" and run["error"].startswith("mine.csv") and str(tmp_path) not in run["error"]
     )
     assert stored(tmp_path) == ["mine.csv", "run.json"]
+
+
+def test_a_report_that_is_passed_on_does_not_say_where_the_run_is_kept(client, tmp_path):
+    table = b"bridge_id,width_ft,velocity_fps,depth_ft,foundation_depth_ft\nA,4,6,9,5\n"
+    floods = {"quantiles": ("q.csv", b"bridge_id,return_period,discharge_cfs\nZ,10,50\nZ,100,90\n")}
+    run = finish(client, send(client, table, files=floods))
+    for page in (
+        client.get(address).text for address in (run["files"]["report.html"], f"{run['url']}/sheet")
+    ):
+        assert "q.csv" in page and tmp_path.name not in page and run["id"] not in page
 
 
 def test_a_runs_warnings_become_its_notes(client):

@@ -168,3 +168,10 @@ byId("run-result").addEventListener("click", ({ target }) => {
   const part = byId(target.dataset.open);
   if (part) Object.assign(part, { open: true }).scrollIntoView();
 });
+byId("run-result").addEventListener("submit", (event) => {
+  event.preventDefault();
+  const { value, list } = event.target.elements.bridge;
+  const named = [...list.options].some((option, at) => option.value === value && value !== `#${at + 1}`);
+  const rank = !named && value.match(/^\s*#\s*(\d+)\s*$/);
+  open(`${event.target.dataset.address}?${new URLSearchParams(rank ? { rank: rank[1] } : { bridge: value })}`);
+});

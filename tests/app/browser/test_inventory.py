@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 from pathlib import Path
 
 import pandas as pd
@@ -203,3 +204,30 @@ def test_a_flood_watch_keeps_a_bridge_closed_when_newer_readings_replace_the_fil
     assert table.loc["Mill Road", ["action", "discharge_cfs"]].tolist() == ["close", 100]
     page.goto(page.get_by_text("Open the flood watch").evaluate("link => link.href"))
     expect(page.locator("main")).to_contain_text("Mill Road")
+
+
+def test_a_run_offers_the_sheet_of_a_bridge_at_any_rank(page):
+    rows = "".join(f"Route {number} & Elm,1,4,6,9,{number}\n" for number in range(1, 41))
+    drop(page, {"routes.csv": HEADER.replace("\n", ",foundation_depth_ft\n") + rows})
+    made_with(page, "routes.csv")
+    for typed, title in {
+        "route 40 & elm": "Route 40 & Elm",
+        "#39": "Route 39 & Elm",
+        "Oak": "No sheet",
+    }.items():
+        page.get_by_label("Printable sheet of").fill(typed)
+        with page.context.expect_page() as opened:
+            page.get_by_role("button", name="Open the sheet").click()
+        expect(opened.value).to_have_title(re.compile(title))
+        opened.value.close()
+    expect(page.locator("#run-stale")).to_be_hidden()
+
+
+def test_the_templates_example_is_not_ranked_beside_the_users_piers(page):
+    template = pd.read_csv(io.BytesIO(download(page.get_by_role("link", name="CSV").last)))
+    mine = pd.DataFrame([{"bridge_id": "Oak Lane", "width_m": 1, "velocity_mps": 2, "depth_m": 3}])
+    drop(page, {"mine.csv": pd.concat([template, mine]).to_csv(index=False)})
+    expect(page.locator(".notes")).to_contain_text("Left out as the template's example")
+    assert pd.read_csv(io.BytesIO(download(page.get_by_role("link", name="piers.csv"))))[
+        "bridge_id"
+    ].tolist() == ["Oak Lane"]
