@@ -56,7 +56,9 @@ def studied(count: int, abutments: bool = False) -> tuple[pd.DataFrame, pd.DataF
         )
     growth = random.uniform(1.2, 1.6, len(names))
     floods = pd.concat(
-        pd.DataFrame({"bridge_id": names, "return_period": years, "discharge_cfs": (hundred * growth**power).round(1)})
+        pd.DataFrame(
+            {"bridge_id": names, "return_period": years, "discharge_cfs": (hundred * growth**power).round(1)}
+        )
         for years, power in ((2, -4), (100, 0), (500, 1))
     )
     return table, floods
@@ -97,13 +99,18 @@ def _streamed(bench: Bench) -> str:
     _assess(bench, _files(bench, 50, ".parquet", abutments=True), "--format", "zarr")
     runs = {"Two cores": stream(), "One core": stream("--workers", 1)}
     first = runs["Two cores"].seconds
-    lines = [[name, duration(time), ratio(time, first), f"{peak / 1e9:.2f} GB"] for name, (time, peak) in runs.items()]
+    lines = [
+        [name, duration(time), ratio(time, first), f"{peak / 1e9:.2f} GB"]
+        for name, (time, peak) in runs.items()
+    ]
     header = ["Run", "Time", "Multiple of the first", "Peak memory"]
     return markdown(f"{count:,} piers and abutments, streamed from Parquet", header, lines)
 
 
 def _start_up(bench: Bench) -> str:
-    tutorial = partial(_assess, bench, [EXAMPLES / "bridges.csv", EXAMPLES / "quantiles.csv"], "--budget", "600k")
+    tutorial = partial(
+        _assess, bench, [EXAMPLES / "bridges.csv", EXAMPLES / "quantiles.csv"], "--budget", "600k"
+    )
     runs = {
         f'`python -c "{IMPORTS}"`': (partial(bench.python, "-c", IMPORTS), 5),
         "The tutorial's run, with its report": (tutorial, 5),

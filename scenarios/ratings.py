@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -70,15 +71,15 @@ class Ratings:
     channel_velocity: Floats  # the fastest at the bridge in that flood
     channel_depth: Floats  # the deepest
 
-    @property
+    @cached_property
     def lowest(self) -> Floats:
         return self.curves.x[self.curves.first]
 
-    @property
+    @cached_property
     def highest(self) -> Floats:
         return self.curves.x[self.curves.last]
 
-    @property
+    @cached_property
     def of_knot(self) -> Groups:
         return np.repeat(np.arange(len(self.gauged)), self.curves.last - self.curves.first + 1)
 

@@ -34,7 +34,12 @@ def name_key(names: Any) -> NDArray[np.object_]:
     >>> name_key(["Mill  Road", "MILL ROAD"]).tolist()
     ['mill road', 'mill road']
     """
-    return _folded(pa.array(names, pa.large_string())).fill_null("").to_numpy(zero_copy_only=False)
+    return _folded(_as_arrow(names)).fill_null("").to_numpy(zero_copy_only=False)
+
+
+def _as_arrow(names: Any) -> pa.Array:
+    texts = pa.array(names, pa.large_string())
+    return texts.combine_chunks() if isinstance(texts, pa.ChunkedArray) else texts
 
 
 def _folded(names: pa.Array) -> pa.Array:
@@ -44,7 +49,7 @@ def _folded(names: pa.Array) -> pa.Array:
 def _name_codes(names: Any) -> Groups:
     """The same number for names that match, and -1 for a blank."""
     codes, spellings = pd.factorize(names)
-    same = _folded(pa.array(spellings, pa.large_string())).dictionary_encode().indices
+    same = _folded(_as_arrow(spellings)).dictionary_encode().indices
     return np.append(same.to_numpy(), -1)[codes]
 
 

@@ -1,13 +1,14 @@
 """Reading flood quantiles that the user states, such as those of a regional regression."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
 from .columns import Column
 from .conditions import Floats
 from .errors import InputError
-from .grouping import name_key
+from .grouping import bridge_numbers
 from .inventory import INVENTORY_COLUMNS
 from .tables import Source, read_table
 
@@ -30,7 +31,7 @@ def read_quantiles(source: Source, units: str | None = None) -> dict[str, Floats
     rows = table.records.reindex(columns=["source_row", "bridge_id"], fill_value="").join(
         table.records[["return_period", "discharge"]]
     )
-    spelled = rows["bridge_id"].groupby(name_key(rows["bridge_id"].array)).transform("first")
+    spelled = rows["bridge_id"].groupby(bridge_numbers(rows)).transform("first")
     rows = rows.assign(bridge_id=spelled)
     rows = rows.drop_duplicates(list(rows)[1:]).sort_values(["bridge_id", "return_period"])
     step = rows.groupby("bridge_id")[["return_period", "discharge"]].diff()
@@ -43,6 +44,9 @@ def read_quantiles(source: Source, units: str | None = None) -> dict[str, Floats
     for fault, found in faults.items():
         if found.any():
             raise InputError(f"{where}row {rows['source_row'][found].min()}: {fault}.")
-    starts = np.flatnonzero(~rows["bridge_id"].duplicated())
-    curves = np.split(rows[["return_period", "discharge"]].to_numpy().T, starts[1:], axis=1)
-    return dict(zip(rows["bridge_id"].iloc[starts], curves, strict=True))
+    starts, values = (
+        np.flatnonzero(~rows["bridge_id"].duplicated()),
+        rows[["return_period", "discharge"]].to_numpy().T,
+    )
+    curves = (values[:, start:end] for start, end in pairwise([*starts.tolist(), len(rows)]))
+    return dict(zip(rows["bridge_id"].iloc[starts].tolist(), curves, strict=True))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import count
 
 import numpy as np
 
@@ -9,19 +10,21 @@ from ...physics.compiled import kernel
 from ...scenarios.curves import Curves, sort_knots
 from ...sites.arrays import is_blank
 from ...sites.conditions import Flags, Floats
-from ...sites.grouping import Groups
+from ...sites.grouping import Groups, group_max
 from .opening import regime
 from .piers import optional_forms
 from .site import Scour, Site
 
 # Every rating is traced at these multiples of its largest row, besides its own rows and floods.
-GRID = np.array([0, *2 ** np.array([-6, -4, -3, -2, -1.5, -1, -0.5, 0.5, 1, 1.5, 2, 3, 4, 6])])
+GRID = np.array([0, *2 ** np.array([-6, -4, -2.5, -1.5, -1, -0.5, 0.5, 1, 2, 3.5, 6])])
 # Between two rows over which the flow eases, scour may peak. These shares of the way are traced too.
 _EASING = np.arange(1, 16) / 16
 # A search ends on a fixed ladder of flows, 0.017% apart, so that its answer does not depend on where it began.
 _RUNGS_TO_DOUBLE, _LOWEST_RUNG = 4096, -24 * 4096
 _STRAIGHT = 0.25  # scour is nearly a straight line in this power of the discharge
+_AIMED_STEPS = 4  # then the search halves what is left: scour may move in steps
 
+Ends = tuple[Floats, Floats]
 Points = tuple[Groups, Floats]  # ratings, and sizes along them
 
 
@@ -66,29 +69,46 @@ class Curve:
 
 
 def first_change(
-    site: Site, changed: Callable[[Groups, Floats], Flags], ratings: Groups, low: Floats, high: Floats
-) -> tuple[Floats, Floats]:
-    """The sizes just before and at which `changed` turns true, given that it does so between `low` and `high`.
+    site: Site, excess: Callable[[Groups, Floats], Floats], ratings: Groups, sizes: Ends, excesses: Ends
+) -> Ends:
+    """The sizes just before and at which `excess` reaches 0, given that it does so between the two `sizes`.
 
-    `changed` takes positions among `ratings`, and their sizes.
+    `excess` takes positions among `ratings`, and their sizes. `excesses` are its values at the ends.
     """
-    top, low, high = site.ratings.highest[ratings], low.copy(), high.copy()
+    top, (low, high), (under, over) = (
+        site.ratings.highest[ratings],
+        np.array(sizes),
+        np.array(excesses, np.float64),
+    )
     with np.errstate(divide="ignore"):
         below = np.maximum(np.floor(np.log2(low / top) * _RUNGS_TO_DOUBLE + 1e-6), _LOWEST_RUNG)
         above = np.ceil(np.log2(high / top) * _RUNGS_TO_DOUBLE - 1e-6)
-    while len(at := np.flatnonzero(above - below > 1)):
-        rung = (below[at] + above[at]) // 2
+    for step in count():
+        if not len(at := np.flatnonzero(above - below > 1)):
+            break
+        if step < _AIMED_STEPS:
+            start, end = low[at] ** _STRAIGHT, high[at] ** _STRAIGHT
+            with np.errstate(divide="ignore", invalid="ignore"):
+                aim = (start + (end - start) * under[at] / (under[at] - over[at])) / top[at] ** _STRAIGHT
+                rung = np.clip(
+                    np.nan_to_num(np.rint(np.log2(aim) / _STRAIGHT * _RUNGS_TO_DOUBLE)),
+                    below[at] + 1,
+                    above[at] - 1,
+                )
+        else:
+            rung = (below[at] + above[at]) // 2
         size = top[at] * np.exp2(rung / _RUNGS_TO_DOUBLE)
-        past = changed(at, size)
-        above[at[past]], high[at[past]] = rung[past], size[past]
-        below[at[~past]], low[at[~past]] = rung[~past], size[~past]
+        value = excess(at, size)
+        past = value >= 0
+        above[at[past]], high[at[past]], over[at[past]] = rung[past], size[past], value[past]
+        below[at[~past]], low[at[~past]], under[at[~past]] = rung[~past], size[~past], value[~past]
     return low, high
 
 
 def _regime(site: Site, ratings: Groups, size: Floats) -> Groups:
     flow, at = site.ratings.flow(ratings, size), site.ratings.foundation[ratings]
     found = regime(flow, site.foundations.d50[at])
-    if site.rules.coarse_bed or site.rules.wide_pier:
+    if site.rules.lowers_hec18:
         forms = optional_forms(site.foundations.take(at), flow, np.ones(flow.size))
         found += 8 * np.isnan(forms["coarse_bed"]) + 16 * np.isnan(forms["wide_pier"])
     return found
@@ -102,10 +122,10 @@ def _regime_changes(site: Site, rating: Groups, size: Floats) -> list[Points]:
     found: list[Points] = []
     while len(ratings):
 
-        def differs(some: Groups, sizes: Floats, ratings: Groups = ratings, start: Groups = start) -> Flags:
-            return _regime(site, ratings[some], sizes) != start[some]
+        def differs(some: Groups, sizes: Floats, ratings: Groups = ratings, start: Groups = start) -> Floats:
+            return (_regime(site, ratings[some], sizes) != start[some]) - 0.5
 
-        before, after = first_change(site, differs, ratings, low, high)
+        before, after = first_change(site, differs, ratings, (low, high), (0 * low - 0.5, 0 * low + 0.5))
         found += [(ratings, before), (ratings, after)]
         start = _regime(site, ratings, after)
         ratings, low, high, start, end = (
@@ -120,28 +140,37 @@ def _sorted(site: Site, points: Iterable[Points]) -> tuple[Curves, Groups]:
     return knots, rating[kept]
 
 
-def trace(site: Site, marks: Sequence[Floats], up_to: Floats | None = None) -> Curve:
-    """The curves, with a knot at each rating's `marks`. With `up_to`, only so far, and not at all where it is NaN."""
+def _may_peak(site: Site) -> Flags:
+    """The ratings that have more to them than a simple pier under a typed contraction scour."""
+    own, flows = site.foundations, site.ratings.flows
+    fussy = own.is_abutment | (own.footing_width > 0) | (own.debris_width > 0) | site.rules.lowers_hec18
+    return fussy[site.ratings.foundation] | group_max(
+        (flows.opening_width > 0) | (flows.low_chord_height > 0), site.ratings.of_knot
+    )
+
+
+def trace(
+    site: Site, marks: Sequence[Floats], up_to: Floats | None = None, *, peaks_only: bool = False
+) -> Curve:
+    """The curves, with a knot at each rating's `marks`. With `up_to`, only so far, and not at all where it is NaN.
+
+    With `peaks_only`, the grid is left out wherever scour can only rise with the flow.
+    """
     ratings, every = site.ratings, np.arange(len(site.ratings.gauged))
     x, easing = ratings.curves.x, ratings.easing()
     inside = x[easing, None] * (x[easing + 1] / x[easing])[:, None] ** _EASING
-    rating = np.concatenate(
-        [
-            every.repeat(len(GRID)),
-            ratings.of_knot,
-            ratings.of_knot[easing].repeat(len(_EASING)),
-            *[every] * len(marks),
-        ]
-    )
-    size = np.concatenate([np.outer(ratings.highest, GRID).ravel(), x, inside.ravel(), *marks])
-    wanted = size <= (np.inf if up_to is None else up_to[rating])
-    knots, rating = _sorted(site, [(rating[wanted], size[wanted])])
-    flows, rules = ratings.flows, site.rules
-    if (
-        not (is_blank(flows.opening_width) and is_blank(flows.low_chord_height))
-        or rules.coarse_bed
-        or rules.wide_pier
-    ):
+    gridded = np.flatnonzero(_may_peak(site)) if peaks_only else every
+    points = [
+        (gridded.repeat(len(GRID)), np.outer(ratings.highest[gridded], GRID).ravel()),
+        (ratings.of_knot, x),
+        (ratings.of_knot[easing].repeat(len(_EASING)), inside.ravel()),
+        *((every, mark) for mark in marks),
+    ]
+    ends = np.full(len(every), np.inf) if up_to is None else up_to
+    points = [(rating[wanted], size[wanted]) for rating, size in points for wanted in [size <= ends[rating]]]
+    knots, rating = _sorted(site, points)
+    flows = ratings.flows
+    if not (is_blank(flows.opening_width) and is_blank(flows.low_chord_height)) or site.rules.lowers_hec18:
         knots, rating = _sorted(site, [(rating, knots.x), *_regime_changes(site, rating, knots.x)])
     scour = site.along(rating, knots.x)
     return Curve(knots, rating, regime(scour.flow, scour.foundations.d50), scour)

@@ -137,7 +137,7 @@ def _margin(site: Site, doubts: list[Doubt], among: Flags) -> Floats:
         lambda site, doubt: doubt.worst(site) if (doubt.unknown & among).any() else site, doubts, site
     )
     end = np.where(among[site.ratings.foundation], np.nan_to_num(site.reach.stated), np.nan)
-    curve = trace(site, [end], up_to=end)
+    curve = trace(site, [end], up_to=end, peaks_only=True)
     total = np.full(len(among), np.nan)
     np.fmax.at(total, site.ratings.foundation[curve.rating], curve.scour.governing)
     return site.foundations.foundation_depth - total

@@ -85,13 +85,13 @@ def _raft(pier: Foundations, flow: Flow, rules: Rules) -> tuple[Floats, Floats, 
 
 def pier_scour(pier: Foundations, flow: Flow, lowering: Floats, rules: Rules) -> PierScour:
     """`lowering` is how far the whole bed has sunk, which exposes a footing."""
-    k3 = PLANE_BED if is_blank(pier.dune_height) else bed_form_factor(np.nan_to_num(pier.dune_height))
+    k3 = bed_form_factor(np.nan_to_num(pier.dune_height)) if (pier.dune_height > 0).any() else PLANE_BED
     # Eq. 7.1 for a round pier 1 m wide. Scour goes as the width to the power 0.65.
     unit = hec18(1.0, flow.depth, flow.velocity, nose=ROUND, k3=k3)
     rounded = unit * pier.k2 * pier.width**0.65
     stem = plain = rounded * pier.k1
     known = {"k3": np.broadcast_to(k3, flow.size), "plain": plain}
-    if rules.coarse_bed or rules.wide_pier or rules.cohesive:
+    if rules.lowers_hec18:
         allowed = [form for name, form in optional_forms(pier, flow, plain).items() if getattr(rules, name)]
         stem = np.fmin.reduce([plain, *allowed])
     least = np.zeros(flow.size)

@@ -22,6 +22,10 @@ class Rules:
     cohesive: bool
     abutment_method: str
 
+    @property
+    def lowers_hec18(self) -> bool:
+        return self.coarse_bed or self.wide_pier or self.cohesive
+
 
 def read_rules(assumptions: Assumptions) -> Rules:
     floods, rafts, forms = (assumptions[name] for name in ("floods", "debris", "hec18"))

@@ -1,8 +1,7 @@
 """The foundations of a block as they stand in their rivers."""
 
 from dataclasses import dataclass, replace
-from functools import partial
-from typing import NamedTuple
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -28,7 +27,8 @@ from .settings import Decisions
 UNSTABLE = CHANNELS.index("unstable")
 
 
-class Scour(NamedTuple):
+@dataclass(frozen=True)
+class Scour:
     """Foundations in given flows."""
 
     foundations: Foundations
@@ -39,25 +39,25 @@ class Scour(NamedTuple):
     def total(self, local: Floats) -> Floats:
         return total_scour(self.foundations, self.design.lowering, local)
 
-    @property
+    @cached_property
     def by_equation(self) -> Floats:
         return self.total(self.design.local)
 
-    @property
+    @cached_property
     def by_bound(self) -> Floats:
         return self.total(self.local_bound)
 
-    @property
+    @cached_property
     def local_bound(self) -> Floats:
         return self.design.local if self.predicted is None else with_model(self.design, self.predicted.upper)
 
-    @property
+    @cached_property
     def local_estimate(self) -> Floats:
         return self.design.local if self.predicted is None else with_model(self.design, self.predicted.scour)
 
-    @property
+    @cached_property
     def governing(self) -> Floats:
-        return self.total(np.maximum(self.local_bound, self.design.local))
+        return self.by_equation if self.predicted is None else np.maximum(self.by_bound, self.by_equation)
 
 
 def _in_channel(rows: Resolved, floods: RowFloods, values: Floats) -> Floats:
@@ -107,11 +107,11 @@ class Site:
         """Each foundation's largest."""
         return group_max(values, self.ratings.foundation)
 
-    @property
+    @cached_property
     def gauged(self) -> Flags:
         return group_max(self.ratings.gauged, self.ratings.foundation)
 
-    @property
+    @cached_property
     def designed(self) -> Flags:
         """Whether each foundation's flow is known in a flood at least as rare as the design flood."""
         return self.over_ratings(np.fmax.reduce([self.reach.design, self.reach.check, self.reach.rarer])) > 0

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...sites.conditions import Flags, Floats, Texts
+from ...sites.conditions import Floats, Texts
 from ...sites.grouping import Groups, group_argmax, group_min
 from .curve import Curve, first_change
 from .site import Site
@@ -31,24 +31,27 @@ class Triggers(NamedTuple):
 
 def crossings(site: Site, curve: Curve) -> Crossings:
     scour, count = curve.scour, len(site.ratings.gauged)
-    failing = np.flatnonzero(scour.governing >= scour.foundations.foundation_depth)
+    depth = scour.foundations.foundation_depth
+    failing = np.flatnonzero(scour.governing >= depth)
     knot = failing[np.diff(curve.rating[failing], prepend=-1) != 0]
     found = Crossings(*np.full((2, count), np.nan))
     found.before[curve.rating[knot]] = found.at[curve.rating[knot]] = 0.0
     knot = knot[curve.knots.x[knot] > 0]
+    ratings, low, high = curve.rating[knot], curve.knots.x[knot - 1], curve.knots.x[knot]
+
+    def search(some: Groups, total: Floats, modelled: bool) -> None:
+        def excess(at: Groups, size: Floats) -> Floats:
+            there = site.along(ratings[some[at]], size, modelled=modelled)
+            return there.governing - there.foundations.foundation_depth
+
+        ends = total[knot[some] - 1] - depth[knot[some]], total[knot[some]] - depth[knot[some]]
+        low[some], high[some] = first_change(site, excess, ratings[some], (low[some], high[some]), ends)
+
     # The model costs most of a search, and is left out where the bound holds even at the knot that fails.
-    by_bound = scour.by_bound[knot] >= scour.foundations.foundation_depth[knot]
-    for modelled in (False, True):
-        ends = knot[by_bound == modelled]
-        ratings = curve.rating[ends]
-
-        def fails(some: Groups, size: Floats, ratings: Groups = ratings, modelled: bool = modelled) -> Flags:
-            there = site.along(ratings[some], size, modelled=modelled)
-            return there.governing >= there.foundations.foundation_depth
-
-        found.before[ratings], found.at[ratings] = first_change(
-            site, fails, ratings, curve.knots.x[ends - 1], curve.knots.x[ends]
-        )
+    by_bound = scour.by_bound[knot] >= depth[knot]
+    search(np.flatnonzero(~by_bound), scour.by_equation, modelled=False)
+    search(np.flatnonzero(by_bound), scour.governing, modelled=True)
+    found.before[ratings], found.at[ratings] = low, high
     return found
 
 

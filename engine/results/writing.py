@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import xarray as xr
 
 from ..decisions.plan import plan_table
@@ -18,6 +19,8 @@ PIERS, REJECTED, BRIDGES, PLAN = "piers.csv", "rejected.csv", "bridges.csv", "pl
 ZARR_CHUNK = 131_072
 _CSV_ROWS = 100_000
 _LONG = ("record", "pier", "rejected", "plan", "unassessed")
+_FEW_TEXTS = 10_000  # so few are quicker as strings, which need no dimension of their own
+_USERS_TEXT = ("_id", "datum", "_note", "_warning", "_value", "_column", "_reason", "_scenario")
 
 
 class _PatientFile(io.FileIO):
@@ -38,13 +41,23 @@ class _PatientFile(io.FileIO):
         return 0 if self.failure else super().truncate(size)
 
 
+def _as_characters(texts: xr.DataArray) -> xr.Variable:
+    """Text as netCDF's rows of characters, which xarray reads back as text. They write ten times as fast as strings."""
+    codes, distinct = pd.factorize(texts.values)
+    table = np.array([text.encode() for text in distinct] or [b""], bytes)
+    return xr.Variable(texts.dims, table[codes], texts.attrs | {"_Encoding": "utf-8"}, {"dtype": "S1"})
+
+
 def _dump(results: xr.Dataset, file: io.FileIO) -> None:
-    # Encoding copies every string, so the text variables go one at a time.
-    texts = [name for name, values in results.data_vars.items() if values.dtype == object]
-    with xr.backends.H5NetCDFStore.open(file, mode="w") as store:
-        results.drop_vars(texts).dump_to_store(store)
-        for name in texts:
-            results[[name]].drop_attrs(deep=False).dump_to_store(store)
+    # Names and the user's own words may be long in one row alone, so they stay strings.
+    repeated = {
+        name: _as_characters(values)
+        for name, values in results.data_vars.items()
+        if values.dtype == object and values.size > _FEW_TEXTS and not str(name).endswith(_USERS_TEXT)
+    }
+    # With no lock, xarray does not import dask.distributed to look for one.
+    with xr.backends.H5NetCDFStore.open(file, mode="w", lock=False) as store:
+        results.assign(repeated).dump_to_store(store)
 
 
 def write_netcdf(results: xr.Dataset, path: Path) -> None:

@@ -22,13 +22,15 @@ WORDS = BLOCK // 64  # in a set of rows
 RUN = 32 * TABLE  # rows whose leaf numbers, a byte each, fill eight registers
 RUN_WORDS = RUN // 64
 GROUP = 32  # rows whose medians are found together
-FEW = 24  # a block of fewer rows is quicker to walk
+FEW = 24  # fewer rows are quicker to walk
+WALKED_FIRST = 10_000  # rows, which take about as long as loading the block kernels does
 MOST_LEAVES = 256  # that a byte can number
 PERMUTED = {16: 256, 8: 64, 4: 0}[TABLE]  # the most leaves for which `look_up` beats plain loads
 COMPARED = {16: 100, 8: 40, 4: 16}[TABLE]  # the most edges for which testing each beats bisection
 
 # Counting references to arrays would cost more than a tree does, and only allocation needs it.
 _inner = kernel(_nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True)
+_rows_seen = 0
 
 
 class _Scratch(NamedTuple):
@@ -44,8 +46,29 @@ def forest_scorer(members: Mapping[int, Trees]) -> Callable[[np.ndarray, np.ndar
     return partial(_score, lay_out(members))
 
 
-@kernel
 def _score(forest: Forest, table: np.ndarray, scores: np.ndarray) -> None:
+    """The block kernels take seconds to compile, so a process walks its first rows. Both give the same scores."""
+    global _rows_seen
+    _rows_seen += len(table)
+    (_score_few if len(table) < FEW or _rows_seen < WALKED_FIRST else _score_many)(forest, table, scores)
+
+
+@kernel
+def _score_few(forest: Forest, table: np.ndarray, scores: np.ndarray) -> None:
+    found = np.empty(len(forest.trees) * GROUP, np.int32)
+    cursors = np.empty(len(forest.trees), np.uint32)
+    for start in range(0, len(table), GROUP):
+        rows = table[start : start + GROUP]
+        for member in forest.members:
+            trees = forest.trees[member.first_tree : member.first_tree + member.trees]
+            for row in range(GROUP):
+                found[row] = 0
+            _walk(forest.nodes, trees, rows, cursors, found, GROUP * member.median, GROUP)
+            _conclude(forest.levels, member, trees, found, scores[start : start + GROUP])
+
+
+@kernel
+def _score_many(forest: Forest, table: np.ndarray, scores: np.ndarray) -> None:
     most_ranks = 1
     for member in forest.members:
         most_ranks = max(most_ranks, member.trees * member.median)
@@ -71,38 +94,43 @@ def _lined(size: int) -> np.ndarray:
 @_inner
 def _score_block(forest: Forest, rows: np.ndarray, scratch: _Scratch, scores: np.ndarray) -> None:
     found = scratch.found
-    if len(rows) >= FEW:
-        for column in forest.columns:
-            for row in range(BLOCK):  # a short block is filled with its last row
-                scratch.values[row] = rows[uintp(min(row, len(rows) - 1)), uintp(column.index)]
-            if column.edges <= COMPARED:
-                _compare(column, forest.edges, scratch)
-            else:
-                _bisect(column, forest.edges, scratch)
+    for column in forest.columns:
+        for row in range(BLOCK):  # a short block is filled with its last row
+            scratch.values[row] = rows[uintp(min(row, len(rows) - 1)), uintp(column.index)]
+        if column.edges <= COMPARED:
+            _compare(column, forest.edges, scratch)
+        else:
+            _bisect(column, forest.edges, scratch)
     for member in forest.members:
         trees = forest.trees[member.first_tree : member.first_tree + member.trees]
         spacing = GROUP * member.median  # in `found`, from tree to tree; a sum's trees share one place
         stride = max(GROUP, spacing * len(trees))  # and from group to group
         for row in range(BLOCK):
             found[row] = 0
-        if len(rows) < FEW:
-            _walk(forest.nodes, trees, rows, scratch.cursors, found, spacing, stride)
-        else:
-            for t in range(len(trees)):
-                own = found[t * spacing :]
-                if trees[t].leaves > MOST_LEAVES:
-                    _walk(forest.nodes, trees[t : t + 1], rows, scratch.cursors, own, spacing, stride)
-                else:
-                    _descend(forest.splits, trees[t], scratch.beyond, scratch.passed)
-                    _number(scratch.passed, trees[t].leaves, scratch.positions)
-                    _collect(forest.leaves, trees[t], scratch.positions, own, spacing, stride)
+        for t in range(len(trees)):
+            own = found[t * spacing :]
+            if trees[t].leaves > MOST_LEAVES:
+                _walk(forest.nodes, trees[t : t + 1], rows, scratch.cursors, own, spacing, stride)
+            else:
+                _descend(forest.splits, trees[t], scratch.beyond, scratch.passed)
+                _number(scratch.passed, trees[t].leaves, scratch.positions)
+                _collect(forest.leaves, trees[t], scratch.positions, own, spacing, stride)
         for first in range(0, len(rows), GROUP):
-            group = found[first // GROUP * stride :]
-            if member.median:
-                _median(member, trees, group)
-            for row in range(min(GROUP, len(rows) - first)):
-                result = forest.levels[member.first_level + group[row]] if member.median else group[row]
-                scores[first + row, member.slot] = member.base + member.step * result
+            _conclude(
+                forest.levels, member, trees, found[first // GROUP * stride :], scores[first : first + GROUP]
+            )
+
+
+@_inner
+def _conclude(
+    levels: np.ndarray, member: Any, trees: np.ndarray, group: np.ndarray, scores: np.ndarray
+) -> None:
+    """A member's scores for one group of rows, from its sums or its trees' ranks."""
+    if member.median:
+        _median(member, trees, group)
+    for row in range(len(scores)):
+        result = levels[member.first_level + group[row]] if member.median else group[row]
+        scores[row, member.slot] = member.base + member.step * result
 
 
 @_inner

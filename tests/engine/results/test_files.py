@@ -2,11 +2,14 @@ import json
 import os
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
+import xarray as xr
 
 from scourcast.engine.results.files import example_folder, output_file, output_folder, placed_name
 from scourcast.engine.results.spreadsheets import write_csv
+from scourcast.engine.results.writing import write_netcdf
 from scourcast.sites.errors import InputError
 
 
@@ -139,3 +142,13 @@ def test_excel_is_told_once_that_a_csv_is_utf8(tmp_path):
         for header in (True, False):
             write_csv(pd.DataFrame({"name": ["Río"]}), file, header=header)
     assert (tmp_path / "t.csv").read_bytes().decode() == '\ufeff"name"\n"Río"\n"Río"\n'
+
+
+def test_many_texts_are_stored_and_read_back_as_they_were(tmp_path):
+    texts = np.array(["critical", "", "d\u00e9j\u00e0 vu"], object).repeat(4000)
+    write_netcdf(
+        xr.Dataset({"status": ("pier", texts), "caution": ("pier", texts[4000:8000].repeat(3))}),
+        tmp_path / "x.nc",
+    )
+    stored = xr.load_dataset(tmp_path / "x.nc")
+    assert stored["status"].values.tolist() == texts.tolist() and set(stored["caution"].values) == {""}

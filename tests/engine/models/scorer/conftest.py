@@ -9,7 +9,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeRegressor
 from xgboost import XGBRegressor
 
-from scourcast.engine.models.scorer import compile_members
+from scourcast.engine.models.scorer import compile_members, forest
 
 
 @pytest.fixture(scope="session")
@@ -74,3 +74,9 @@ def ensemble(estimators):
 def rows(training):
     table, _ = training
     return np.random.default_rng(1).normal(table.mean(axis=0), 1.3 * table.std(axis=0), (2500, 4))
+
+
+@pytest.fixture(autouse=True)
+def block_kernels(monkeypatch):
+    """A process walks its first rows. These tests must reach the block kernels too."""
+    monkeypatch.setattr(forest, "WALKED_FIRST", 0)
