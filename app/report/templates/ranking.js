@@ -22,7 +22,7 @@ for (const ranking of document.querySelectorAll(".ranking")) {
 
   const matches = () => {
     const wanted = plain(search.value);
-    const named = sorted.filter(({ name }) => wanted.endsWith(":") && name === wanted);
+    const named = sorted.filter(({ name }) => name === wanted && /\b(pier|abutment|row)\b/.test(name));
     const parts = wanted.split(" ");
     return named.length ? named : sorted.filter(({ words }) => parts.every((part) => words.includes(part)));
   };
