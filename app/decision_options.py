@@ -29,7 +29,10 @@ def add_assumptions_option(parser: argparse._ActionsContainer) -> None:
 
 def add_budget_option(parser: argparse._ActionsContainer) -> None:
     parser.add_argument(
-        "--budget", metavar="DOLLARS", type=parse_dollars, help="write the plan that removes most risk"
+        "--budget",
+        metavar="DOLLARS",
+        type=parse_dollars,
+        help="write the plan that saves most for this money",
     )
 
 
@@ -58,6 +61,9 @@ def add_decision_options(parser: argparse.ArgumentParser) -> None:
         help="make every flood this many times as large, such as 1.2",
     )
     group.add_argument(
+        "--flow-year", metavar="YEAR", type=int, help="let floods grow to the flow factor by this year"
+    )
+    group.add_argument(
         "--horizon", metavar="YEARS", type=float, help="the life over which risk is counted (default 50)"
     )
     add_budget_option(group)
@@ -79,6 +85,7 @@ def decision_settings(args: argparse.Namespace) -> dict[str, Any]:
         "budget",
         "horizon",
         "flow_factor",
+        "flow_year",
         "assumptions",
         "contraction_model",
     )

@@ -67,6 +67,10 @@ def _print_plan(plan: Figures, noun: str) -> None:
         f"\nThe plan spends ${plan['cost']:,.0f} of ${plan['budget']:,.0f} on {count(plan['actions'], 'action')} "
         f"(${plan['investigation_cost']:,.0f} on investigations), and removes {plan['risk_removed']:,.0f} of risk."
     )
+    if plan["benefit"]:
+        say(
+            f"Over {plan['horizon']:g} years, its countermeasures save {plan['benefit']:,.0f} at today's value."
+        )
     if plan["actions"]:
         say()
         rows = [
@@ -76,10 +80,11 @@ def _print_plan(plan: Figures, noun: str) -> None:
                 row["measure"],
                 row["cost"],
                 row["risk_removed"],
+                None if pd.isna(ratio := row["benefit_cost_ratio"]) else f"{ratio:,.1f}",
             ]
             for row in plan["leading_actions"]
         ]
-        print_table(["bridge", noun, "measure", "cost ($)", "risk removed"], rows, digits=0)
+        print_table(["bridge", noun, "measure", "cost ($)", "risk removed", "benefit/cost"], rows, digits=0)
         more = plan["actions"] - len(rows)
         say(f"... and {more:,} more in {PLAN}\n" if more else "")
     if plan["critical_piers_unfunded"]:
@@ -101,6 +106,9 @@ def _print_decisions(figures: Figures) -> None:
     say(
         f"Bridges: {_counts(figures['bridge_statuses'])}. {noun.capitalize()}s: {_counts(figures['statuses'])}."
     )
+    if figures["flow_factor"] != 1:
+        when = f", reached in {figures['flow_year']}" if figures["flow_year"] else ""
+        say(f"Every flood is scaled by a factor of {figures['flow_factor']:g}{when}.")
     if unseen := figures["bridges_without_abutments"]:
         say(f"Abutments are not assessed at {count(unseen, 'bridge')}, which cannot be cleared without them.")
     if figures["abutments"]:

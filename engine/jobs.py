@@ -1,9 +1,9 @@
 """From a run's options and side files to its job, and from an inventory to the rows that the job takes."""
 
-import math
 import warnings
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
+from datetime import date
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -29,13 +29,13 @@ from .assumptions import load_assumptions
 from .block import Job
 from .decisions.rules import read_rules
 from .decisions.settings import Decisions
+from .limits import check_budget, check_range
 from .models.pier import PierModel, flow_model, load_model
 from .sections import channels
 
 File = Path | str
 Peaks = File | GaugedPeaks
 
-LARGEST_BUDGET = 1e13
 HORIZON, LONGEST_HORIZON = 50.0, 200.0  # years
 FLOW_FACTORS = (0.2, 5.0)
 _NAMES_SHOWN = 5
@@ -74,9 +74,14 @@ def _floods(
     return {**(peak_quantiles(gauged, units, areas) if gauged else {}), **stated}
 
 
-def _check_range(name: str, value: float | None, low: float, high: float, unit: str = "") -> None:
-    if value is not None and not (math.isfinite(value) and low <= value <= high):
-        raise UsageError(f"The {name} must be from {low:,g} to {high:,.0f}{unit}.")
+def _check_growth(factor: float | None, year: int | None, today: date) -> None:
+    if year is None:
+        return
+    last = today.year + int(LONGEST_HORIZON)
+    if not today.year < year <= last:
+        raise UsageError(f"The flow year must be from {today.year + 1} to {last}.")
+    if factor is None or factor < 1:  # statuses take the whole factor, and today's floods have not shrunk yet
+        raise UsageError("A flow year needs a flow factor of 1 or more, to which floods grow by then.")
 
 
 def read_decisions(
@@ -91,13 +96,16 @@ def read_decisions(
     budget: float | None = None,
     horizon: float | None = None,
     flow_factor: float | None = None,
+    flow_year: int | None = None,
+    today: date | None = None,
     assumptions: File | Mapping[str, Any] | None = None,
     contraction_model: File | None = None,
 ) -> Decisions | None:
     """The settings for an inventory with these `columns`, or None if there is nothing to decide from."""
-    _check_range("budget", budget, 0, LARGEST_BUDGET, " dollars")
-    _check_range("horizon", horizon, 1, LONGEST_HORIZON, " years")
-    _check_range("flow factor", flow_factor, *FLOW_FACTORS)
+    today = today or date.today()
+    check_budget(budget)
+    check_range("horizon", horizon, 1, LONGEST_HORIZON, " years")
+    _check_growth(flow_factor, flow_year, today)
     files = {
         "quantiles": quantiles,
         "nbi": nbi,
@@ -138,6 +146,8 @@ def read_decisions(
         budget=budget,
         horizon=horizon or HORIZON,
         flow_factor=flow_factor or 1.0,
+        flow_year=flow_year,
+        today=today,
         contraction_model=predict,
         sources=sources,
     )
@@ -153,6 +163,7 @@ def make_job(
     confidence: float = 0.95,
     seed: int | None = None,
     estimate_flow: bool = False,
+    flow_factor: float | None = None,
     **deciding: Any,
 ) -> Job:
     """The job for an inventory that has `columns`, and these drainage `areas`. `deciding` goes to `read_decisions`."""
@@ -160,8 +171,19 @@ def make_job(
         model = load_model(method, model)
     if estimate_flow:
         flow_model(model)  # refuses a model that cannot
-    decisions = read_decisions(columns, areas, **deciding)
-    job = Job(model, with_built_in(scenarios), confidence, seed, decisions, estimate_flow)
+    check_range("flow factor", flow_factor, *FLOW_FACTORS)
+    stresses = with_built_in(scenarios)
+    if (largest := max(scenario.discharge for scenario in stresses)) > 1:
+        flow_factor = max(largest, flow_factor or 1.0)
+    decisions = read_decisions(columns, areas, flow_factor=flow_factor, **deciding)
+    job = Job(
+        model,
+        tuple(scenario.at_the_pier() for scenario in stresses),
+        confidence,
+        seed,
+        decisions,
+        estimate_flow,
+    )
     if len({scenario.name for scenario in job.all_scenarios}) < len(job.all_scenarios):
         raise InputError("With flood data, the scenario names 100-year and 500-year are taken: rename yours.")
     return job

@@ -9,19 +9,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..sites.errors import InputError, UsageError
+from ..sites.errors import InputError
 from ..sites.nbi import SCOUR_CRITICAL, owner_codes, read_nbi
 from ..sites.nbi.codes import CULVERT
 from ..sites.tables import Source, Table
 from .assumptions import Assumptions, load_assumptions
 from .hyrisk import hyrisk
+from .limits import check_budget
 from .programme.chance import Score, critical_chances
 from .programme.fill_in import pier_table
 from .programme.plan import needs, next_steps, plan_table
 
 __all__ = ["Screening", "pier_table", "screen"]
 
-LARGEST_BUDGET = 1e13
 _DOLLARS = ("failure_cost", "rebuild_cost", "detour_cost", "life_cost")
 _COLUMNS = (
     *("rank", "state", "structure_number", "carries", "crosses", "owner", "latitude", "longitude"),
@@ -124,8 +124,7 @@ def screen(
 
     With a `budget` in dollars, plan for them too. `critical_chance` is learned from every owner's bridges.
     """
-    if budget is not None and not 0 <= budget <= LARGEST_BUDGET:
-        raise UsageError(f"The budget must be from 0 to {LARGEST_BUDGET:,.0f} dollars.")
+    check_budget(budget)
     codes = owner_codes([owners] if isinstance(owners, str) else owners)
     settings = load_assumptions(assumptions)
     table = read_nbi(source, **table_options)

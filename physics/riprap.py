@@ -1,4 +1,7 @@
-"""Rock riprap at a pier, by HEC-23 (Lagasse et al. 2009). Lengths in m."""
+"""Rock riprap at a pier or an abutment, by HEC-23 (Lagasse et al. 2009). Lengths in m."""
+
+import numpy as np
+from numpy.typing import NDArray
 
 from .compiled import Positive, equation
 from .flow import SUBMERGED_DENSITY, G
@@ -6,6 +9,10 @@ from .shapes import CIRCULAR, ROUND, SQUARE, Nose
 
 EXTENT = 2.0  # pier widths, out from every face
 LAYERS = 3.0  # least thickness, in stone diameters
+ABUTMENT_LAYERS = 2.0  # the largest stone of a class, which is thicker than the other rule's 1.5 d50
+_LONGEST_APRON, _FREEBOARD = 7.62, 0.6096  # 25 ft and 2 ft
+
+Values = NDArray[np.float64]
 
 
 @equation
@@ -32,3 +39,25 @@ def riprap_area(width: Positive, length: float = 0.0, width_normal: float = 0.0)
     """The plan area in m2 of a rectangular apron. At a skewed pier its extent follows `width_normal`."""
     extent = EXTENT * max(width, width_normal)
     return 2.0 * extent * (width + max(length, width) + 2.0 * extent)
+
+
+def abutment_riprap_size(velocity: Values, depth: Values, spill_through: NDArray[np.bool_]) -> Values:
+    """The median stone at an abutment's toe: d50/y = K Fr^2 / (s - 1), or K Fr^0.28 / (s - 1) above Fr = 0.8.
+
+    >>> abutment_riprap_size(np.array([3.0, 3.0]), np.array([2.0, 1.0]), np.array([True, False])).round(2)
+    array([0.49, 0.41])
+    """
+    froude = velocity / np.sqrt(G * depth)
+    slow = np.where(spill_through, 0.89, 1.02) * froude**2
+    fast = np.where(spill_through, 0.61, 0.69) * froude**0.28
+    return depth * np.where(froude <= 0.8, slow, fast) / SUBMERGED_DENSITY
+
+
+def apron_extent(depth: Values) -> Values:
+    """How far the apron reaches from an abutment's toe."""
+    return np.minimum(2 * depth, _LONGEST_APRON)
+
+
+def slope_length(depth: Values) -> Values:
+    """Up a slope of 2 to 1, from the toe to 2 ft above the water."""
+    return np.sqrt(5) * (depth + _FREEBOARD)

@@ -1,11 +1,12 @@
 """Stress scenarios as data: the built-in five, and users' own from TOML."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any
 
 from ..sites.errors import InputError
+from ..sites.flows import DEPTH_EXPONENT
 from ..sites.toml_files import toml_file
 
 MAX_SCENARIOS = 50
@@ -14,7 +15,7 @@ Factor = tuple[float, float]  # (a, b) stands for the multiplier a + b r, where 
 
 # A scenario is a stress: none may make the flood milder than the baseline.
 _RANGES = {"velocity": (1, 5), "depth": (1, 5), "critical_velocity": (0.05, 1), "duration": (1, 1000)}
-_MAX_NOISE = 0.2
+_PLAIN_RANGES = {"velocity_noise": (0, 0.2), "depth_noise": (0, 0.2), "discharge": (1, 5)}
 
 
 def _is_number(value: Any) -> bool:
@@ -34,6 +35,7 @@ class Scenario:
     depth_noise: float = 0.0
     flow_percentile: bool = False  # first raise velocity and depth toward their 99th percentiles
     sediment_percentile: bool = False  # the same for d50 and sigma_g, under `published` only
+    discharge: float = 1.0  # on the whole flood frequency curve, and so on every decision
 
     def __post_init__(self) -> None:
         if (
@@ -54,12 +56,22 @@ class Scenario:
                     f"Scenario {self.name!r}: {key} is a multiplier, and must lie from {low} to {high}."
                 )
             object.__setattr__(self, key, (float(pair[0]), float(pair[1])))
-        for key in ("velocity_noise", "depth_noise"):
-            if not (_is_number(getattr(self, key)) and 0 <= getattr(self, key) <= _MAX_NOISE):
-                raise InputError(f"Scenario {self.name!r}: {key} must be a number from 0 to {_MAX_NOISE}.")
+        for key, (least, most) in _PLAIN_RANGES.items():
+            if not (_is_number(getattr(self, key)) and least <= getattr(self, key) <= most):
+                raise InputError(f"Scenario {self.name!r}: {key} must be a number from {least} to {most}.")
         for key in ("flow_percentile", "sediment_percentile"):
             if not isinstance(getattr(self, key), bool):
                 raise InputError(f"Scenario {self.name!r}: {key} must be true or false.")
+
+    def at_the_pier(self) -> "Scenario":
+        """With `discharge` turned into the velocity and depth that Manning's equation gives it."""
+        if self.discharge == 1:
+            return self
+        gains: dict[str, Any] = {
+            key: tuple(part * self.discharge**exponent for part in getattr(self, key))
+            for key, exponent in (("velocity", 1 - DEPTH_EXPONENT), ("depth", DEPTH_EXPONENT))
+        }
+        return replace(self, discharge=1.0, **gains)
 
     def largest(self, key: str) -> float:
         """A multiplier at the highest rank."""

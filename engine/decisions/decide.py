@@ -1,7 +1,7 @@
 """Every decision that can be made within a block of whole bridges, each read from one curve."""
 
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -15,12 +15,12 @@ from ...sites.nbi import SCOUR_CRITICAL
 from .curve import Curve, trace
 from .doubts import doubts
 from .margins import Margins, Reading, Stress, margins
-from .measures import Measures, measures
+from .measures import NBI_STABLE, Case, Measures, armourable, exposed_share, lacks, measures
 from .needs import needs
-from .probability import annual_probability
+from .probability import Probabilities, Record, critical_return_period, least_probabilities, probabilities
 from .risk import Risk, risk, risk_index
 from .settings import ContractionModel, Decisions
-from .side_files import Consequences, consequences
+from .side_files import Consequences, consequences, year_built
 from .site import Site
 from .status import CRITICAL, INCOMPLETE, STATUSES, Findings, Judgement, Need, first_of, judge, urgency
 from .stressed import gauged_rating
@@ -28,7 +28,11 @@ from .triggers import Crossings, Triggers, crossings, leading_ratings, triggers
 from .workings import FloodTable, OtherForms, River, flood_table, other_forms, river
 
 ASSESSED, ONE_ASSESSED, NOT_ASSESSED = "assessed", "only one assessed", "not assessed"
-_NBI_STABLE = ("4", "5", "7", "8", "9")
+
+_TOTALS = ("total_scour_hec18", "margin_hec18", "governing_margin", "scour_elevation", "local_scour_hec18")
+_FLOOD_TOTALS = ("flood_local_scour_hec18", "flood_total_scour_hec18", "flood_scour_elevation")
+
+Part = TypeVar("Part", Margins, Triggers, FloodTable)
 
 
 class Inputs(NamedTuple):
@@ -49,7 +53,7 @@ class OfBridge(NamedTuple):
 
 
 class Likelihood(NamedTuple):
-    annual_probability: Floats | None = None
+    critical_return_period: Floats | None = None
     hydraulics: Texts | None = None
 
 
@@ -84,7 +88,7 @@ class Decided(NamedTuple):
     crossings: Crossings
 
 
-def _likelihood(site: Site, curve: Curve, leading: Groups) -> Likelihood:
+def _likelihood(site: Site, triggered: Triggers) -> Likelihood:
     rating, bridge = gauged_rating(site), site.rows.bridge_of
     known = np.flatnonzero(site.frequency.known[bridge] & site.gauged)
     least, most = (
@@ -97,7 +101,18 @@ def _likelihood(site: Site, curve: Curve, leading: Groups) -> Likelihood:
     }
     source = np.full(len(bridge), "", object)
     source[known] = first_of(cases, "records, then Manning scaling")
-    return Likelihood(annual_probability(site, curve, leading), source)
+    years = critical_return_period(site, triggered)
+    return Likelihood(years, source)
+
+
+def _modelled(
+    site: Site, curve: Curve, leading: Groups, read: Reading, decisions: Decisions
+) -> Probabilities:
+    own = site.foundations
+    record = Record(
+        year_built(site.rows, decisions), exposed_share(own, decisions.assumptions), armourable(own, read)
+    )
+    return probabilities(site, curve, leading, record, decisions)
 
 
 def _learned_contraction(site: Site, model: ContractionModel, flow: Flow) -> LearnedContraction:
@@ -136,17 +151,16 @@ def _of_bridge(site: Site, status: Texts) -> OfBridge:
 
 
 def _judgement(
-    site: Site, read: Reading, missing: Flags, known: Consequences, learned: LearnedContraction
+    site: Site, read: Reading, missing: Flags, code: Texts, learned: LearnedContraction
 ) -> Judgement:
     found, own = read.margins, site.foundations
-    code = np.full(own.size, "", object) if known.nbi_scour_code is None else known.nbi_scour_code
     findings = Findings(
         measured=read.measured_governs,
         bound=(found.margin <= 0) & (read.counts | read.at_rest),
         by_stress=read.by_stress,
         equation=(found.margin_hec18 <= 0) & (read.counts | read.at_rest),
         coded_critical=np.isin(code, SCOUR_CRITICAL),
-        coded_stable=np.isin(code, _NBI_STABLE),
+        coded_stable=np.isin(code, NBI_STABLE),
         unknown=np.isnan(own.foundation_depth),
         lacking=np.asarray(missing.any(axis=1)),
         stress=~(found.stress_margin > 0),
@@ -161,6 +175,16 @@ def _judgement(
             extra >= found.margin
         )
     return judge(findings, remarks)
+
+
+def _blanked(part: Part, blank: Flags, *names: str) -> Part:
+    """With NaN, or no text, in these fields at the `blank` foundations."""
+    if not blank.any():
+        return part
+    changed = {name: np.array(getattr(part, name)) for name in names}
+    for values in changed.values():
+        values[blank] = "" if values.dtype == object else np.nan
+    return part._replace(**changed)
 
 
 def decide(
@@ -181,29 +205,37 @@ def decide(
     none = np.zeros(own.size, bool)
     missing = np.column_stack([np.any([each.get(need, none) for each in sources], axis=0) for need in Need])
 
+    # An abutment whose local scour cannot be worked out has no total, unless the bed's lowering alone fails it.
+    blind = own.is_abutment & lacks(missing, Need.TOE_FLOW, Need.EMBANKMENT, Need.BLOCKED_FLOW)
+    blind &= ~(curve.scour.design.local[read.knot] > 0) & ~(found.governing_margin <= 0)
+    triggered = _blanked(triggered, blind, *(name for name in Triggers._fields if name != "largest_flood"))
+
     model = decisions.contraction_model
     learned = LearnedContraction() if model is None else _learned_contraction(site, model, flow)
-    judgement = _judgement(site, read, missing, known, learned)
+    code = np.full(own.size, "", object) if known.nbi_scour_code is None else known.nbi_scour_code
+    judgement = _judgement(site, read, missing, code, learned)
+    whole = _of_bridge(site, judgement.status)
+    unseen = (whole.abutments == NOT_ASSESSED) | (whole.abutments == ONE_ASSESSED)
+    case = Case(own, site.rows.bridge_of, read, flow, judgement.status, missing, driver, code, unseen)
     frequency = bool(decisions.quantiles) or {"return_period", "discharge"} <= set(site.rows.records)
-    likelihood = _likelihood(site, curve, leading) if frequency else Likelihood()
-    if (
-        likelihood.annual_probability is not None
-    ):  # beyond its flumes, the published model's tail means nothing
-        likelihood.annual_probability[lacking.get(Need.IN_RANGE, none)] = np.nan
+    modelled = _modelled(site, curve, leading, read, decisions) if frequency else None
+    for chance in modelled or ():  # beyond its flumes, the published model's tail means nothing
+        chance[lacking.get(Need.IN_RANGE, none) | blind] = np.nan
+    least = least_probabilities(site, decisions.horizon)
     index = risk_index(
         np.maximum(found.total_scour, found.total_scour_hec18), own.foundation_depth, stated["risk"]
     )
     critical = judgement.status == CRITICAL
     table, flood_flows = flood_table(site, curve, read.knot, triggered.largest_flood)
 
-    unknown = missing[:, list(Need).index(Need.CONTRACTION)] & (found.contraction_scour == 0)
+    unknown = lacks(missing, Need.CONTRACTION) & (found.contraction_scour == 0)
     unmodelled = ("total_scour", "total_scour_expected", "margin", "local_scour")
     shown = found._replace(
         contraction_scour=np.where(unknown, np.nan, found.contraction_scour),
         **{name: np.where(own.is_abutment, np.nan, getattr(found, name)) for name in unmodelled},
     )
     figures = Figures(
-        margins=shown,
+        margins=_blanked(shown, blind, *_TOTALS, "stress_scour", "stress_margin"),
         triggers=triggered,
         inputs=Inputs(
             scour_method_used=_methods(site, flow),
@@ -212,17 +244,17 @@ def decide(
             degradation=np.array(own.degradation),
             rock_depth=np.array(own.rock_depth),
             missing=missing,
-            worst_case_margin=worst_case,
+            worst_case_margin=np.where(blind, np.nan, worst_case),
         ),
         judgement=judgement,
-        bridge=_of_bridge(site, judgement.status),
-        likelihood=likelihood,
+        bridge=whole,
+        likelihood=_likelihood(site, triggered) if frequency else Likelihood(),
         consequences=known,
-        risk=risk(likelihood.annual_probability, index, critical, known, site.rows.bridge_of, stated["risk"]),
-        measures=measures(own, read, judgement.status, missing, driver, stated),
+        risk=risk(modelled, least, index, critical, known, site.rows.bridge_of, decisions),
+        measures=measures(case, stated),
         contraction=learned,
         forms=other_forms(site, curve, read.knot),
-        floods=table,
+        floods=_blanked(table, blind, *_FLOOD_TOTALS),
         river=river(site, frequency=frequency),
     )
     return Decided(figures, flood_flows, site, leading, crossed)

@@ -1,7 +1,7 @@
-"""The funded plan: the countermeasures that remove most risk, and the investigations that come first."""
+"""The funded plan: the countermeasures that save most over the horizon, and the investigations that come first."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,114 +9,109 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from ...sites.conditions import Floats
+from ...sites.conditions import Flags, Floats, Texts
 from ...sites.errors import InputError
-from ...sites.grouping import Groups, group_max, pier_bridges
+from ...sites.grouping import Groups, group_argmax, group_max, pier_bridges
 from ...sites.units import round_si
-from .knapsack import best_value_steps, choose
-from .measures import ACTIONS, CONSTRUCTION, INVESTIGATIONS, MEASURES, rates
-from .risk import IN_DOLLARS
+from ..assumptions import Assumptions
+from .knapsack import best_value_steps, choose, undominated
+from .measures import ABUTMENT_ASSESSMENT, CONSTRUCTION, INVESTIGATIONS, MEASURES, RE_EVALUATION, rates
+from .offers import Offer
+from .probability import over_horizon
+from .risk import IN_DOLLARS, present_share
+from .status import CRITICAL
 
-_COLUMNS = ("pier", "measure", "cost", "risk_removed", "mobilisation")
+_COLUMNS = ("pier", "measure", "cost", "risk_removed", "mobilisation", "benefit")
+_NOTHING = -1  # in place of an action
 
 
 @dataclass(frozen=True)
-class Offer:
-    """Actions open to piers. A bridge is as much at risk as its weakest pier, and pays `fee` once."""
+class _Market:
+    """The foundations of the bridges at which something can be bought, in order of name.
 
-    piers: Groups  # positions along the dataset's `pier`, grouped by bridge
+    So a tie between plans does not fall by the order of the inventory's rows. Arrays over the actions have a last
+    entry for `_NOTHING`.
+    """
+
+    piers: Groups  # positions along the dataset's `pier`
     bridge: Groups
-    risk: Floats
-    actions: tuple[str, ...]  # least effective first
-    cost: Floats  # (pier, action): infinite where the action does not suit the pier
-    residual: Floats  # the share of its risk that each action leaves
-    fee: float
+    critical: Flags
+    counted: Flags  # its risk limits what its bridge can gain
+    actions: Texts
+    cost: Floats  # (foundation, action): infinite where it does not suit
+    left: Floats  # the share of the risk that each action leaves
+    builds: Flags
+    assumptions: Assumptions
 
-    def _ladder(self) -> tuple[Floats, Floats]:
-        """Each pier's risk and cost under each action, after a first rung for doing nothing."""
-        return self.risk[:, None] * np.append(1.0, self.residual), np.insert(self.cost, 0, 0.0, axis=1)
+    def of(self, results: xr.Dataset, name: str) -> Any:
+        return results[name].values[self.piers]
 
-    def packages(self) -> pd.DataFrame:
-        """For each level of risk that a bridge can be brought to, the least that it costs."""
-        level, cost = self._ladder()
-        cheapest = np.minimum.accumulate(cost[:, ::-1], axis=1)[:, ::-1]
-        with np.errstate(invalid="ignore"):
-            step = np.diff(cheapest, axis=1, append=np.inf)  # what the pier pays to get below each level
-        reachable = np.isfinite(cheapest)
-        steps = pd.DataFrame(
-            {
-                "bridge": self.bridge[np.nonzero(reachable)[0]],
-                "level": level[reachable],
-                "step": step[reachable],
-            }
-        ).sort_values(["bridge", "level"], ascending=[True, False], kind="stable")
-        paid = pd.DataFrame(
-            {"cost": steps["step"].replace(np.inf, 0.0), "stuck": np.isinf(steps["step"]) * 1}
-        )
-        before = paid.groupby(steps["bridge"]).cumsum() - paid
-        steps["cost"] = before["cost"] + self.fee
-        steps["value"] = steps.groupby("bridge")["level"].transform("first") - steps["level"]
-        return steps[(before["stuck"] == 0) & (steps["value"] > 0)]
+    def costs(self, chosen: Groups) -> tuple[Floats, Floats]:
+        """Of each foundation's measure, and the part that is mobilisation: the bridge's first to build pays it."""
+        building = np.flatnonzero(self.builds[chosen])
+        fee = np.zeros(len(chosen))
+        fee[building[np.diff(self.bridge[building], prepend=-1) != 0]] = self.mobilisation
+        return self.cost[np.arange(len(chosen)), chosen] + fee, fee
 
-    def rows(self, bought: pd.DataFrame) -> pd.DataFrame:
-        """The actions in the packages bought. A package's value is shared by what each pier gains."""
-        level, cost = self._ladder()
-        package = bought.set_index("bridge").reindex(self.bridge)
-        cost = np.where(level <= package["level"].fillna(np.inf).to_numpy()[:, None], cost, np.inf)
-        rung = np.where(cost[:, 0] == 0, 0, cost.shape[1] - 1 - cost[:, ::-1].argmin(axis=1))
-        at = np.flatnonzero(rung)
-        rung, bridge = rung[at], self.bridge[at]
-        gain = self.risk[at] - level[at, rung]
-        fee = np.where(np.diff(bridge, prepend=-1) != 0, self.fee, 0.0)
-        value = package["value"].to_numpy()[at]
-        return pd.DataFrame(
-            {
-                "pier": self.piers[at],
-                "measure": np.array(self.actions, object)[rung - 1],
-                "cost": cost[at, rung] + fee,
-                "risk_removed": value * gain / np.bincount(bridge, gain)[bridge],
-                "mobilisation": fee,
-                "worth": value / np.maximum(package["cost"].to_numpy()[at], 1.0),
-            }
-        )
+    def removed(self, risk: Floats, chosen: Groups) -> Floats:
+        """At each bridge, which gains only as far as its weakest foundation does."""
+        risk = risk * self.counted
+        return group_max(risk, self.bridge) - group_max(risk * self.left[chosen], self.bridge)
+
+    def shared(self, total: Floats, weights: Floats) -> Floats:
+        """Each bridge's `total`, among its foundations."""
+        whole = np.bincount(self.bridge, weights)[self.bridge]
+        return total[self.bridge] * weights / np.where(whole > 0, whole, 1.0)
+
+    @property
+    def mobilisation(self) -> float:
+        return float(np.ceil(self.assumptions["plan"]["mobilisation"]))
+
+    def offers(self, risk: Floats) -> list[Offer]:
+        """The countermeasures: without construction, and with it."""
+        at, measure = np.flatnonzero(self.counted), np.isin(self.actions, MEASURES)
+        found = []
+        for among, fee in ((measure & ~self.builds, 0.0), (measure, self.mobilisation)):
+            actions = np.flatnonzero(among)[np.argsort(-self.left[among], kind="stable")]
+            cost = self.cost[np.ix_(at, actions)]
+            found.append(Offer(at, self.bridge[at], risk[at], actions, cost, self.left[actions], fee))
+        return found
 
 
-def _offers(results: xr.Dataset) -> tuple[list[Offer], list[Offer]]:
-    """The countermeasures (without construction, and with it) and the investigations."""
+def _market(results: xr.Dataset) -> _Market:
     if "action_cost" not in results:
         raise InputError(
             "These results hold nothing to plan from. Assess again, with foundations or a budget."
         )
-    assumptions = json.loads(results.attrs["assumptions"])
-    risk, cost = results["risk"].values, np.nan_to_num(results["action_cost"].values, nan=np.inf)
-    # In order of name, so that a tie between plans does not fall by the order of the inventory's rows.
-    names = pd.DataFrame({name: results[name].values for name in ("bridge_id", "pier_id", "risk")})
-    order = names.sort_values(list(names)).index.to_numpy()
-    bridge = np.empty_like(order)
-    bridge[order] = pier_bridges(results["bridge_id"].values[order])
-    suits = dict(zip(ACTIONS, np.isfinite(cost).T, strict=True))
+    assumptions, actions = json.loads(results.attrs["assumptions"]), results["action"].values.astype(object)
+    cost, bridge = results["action_cost"].values, pier_bridges(results["bridge_id"].values)
+    open_ = group_max(~np.isnan(cost).all(axis=1), bridge)
+    open_[0] = True  # an empty market would need a branch at every step
+    piers = np.flatnonzero(open_[bridge])
+    names = pd.DataFrame(
+        {name: results[name].values[piers] for name in ("bridge_id", "pier_id", "risk")}, piers
+    )
+    piers = names.sort_values(list(names)).index.to_numpy()
+    cost, bridge = np.nan_to_num(cost[piers], nan=np.inf), pier_bridges(results["bridge_id"].values[piers])
+    treatable = np.isfinite(cost[:, np.isin(actions, MEASURES)]).any(axis=1)
+    critical = results["status"].values[piers] == CRITICAL
+    # A foundation that must first be investigated must not hide the gain from mending its neighbour.
+    settled = ~np.isnan(results["margin_hec18"].values[piers]) & ~critical
+    left = [1 - rates(assumptions, name)["effectiveness"] if name in MEASURES else 1.0 for name in actions]
+    return _Market(
+        piers=piers,
+        bridge=bridge,
+        critical=critical,
+        counted=group_max(treatable, bridge)[bridge] & (treatable | settled),
+        actions=np.append(actions, ""),
+        cost=np.column_stack([cost, np.zeros(len(cost))]),
+        left=np.append(left, 1.0),
+        builds=np.append(np.isin(actions, CONSTRUCTION), False),
+        assumptions=assumptions,
+    )
 
-    def offer(among: Any, left: Mapping[str, float], fee: float, shift: int = 0) -> Offer:
-        piers, actions = order[among[order]], tuple(sorted(left, key=lambda action: -left[action]))
-        costs = cost[np.ix_(piers, [ACTIONS.index(action) for action in actions])]
-        residual = np.array([left[action] for action in actions])
-        return Offer(
-            piers, bridge[piers] + shift * len(bridge), risk[piers], actions, costs, residual, np.ceil(fee)
-        )
 
-    treatable = np.any([suits[measure] for measure in MEASURES], axis=0)
-    # A pier whose risk rests on an unknown foundation must not hide the gain from mending its neighbour.
-    counted = group_max(treatable, bridge)[bridge] & (treatable | ~np.isnan(results["margin_hec18"].values))
-    left = {measure: 1 - rates(assumptions, measure)["effectiveness"] for measure in MEASURES}
-    watching = {measure: share for measure, share in left.items() if measure not in CONSTRUCTION}
-    works = [offer(counted, watching, 0), offer(counted, left, assumptions["plan"]["mobilisation"])]
-    return works, [
-        offer(suits[action], {action: 0.0}, rates(assumptions, action)["cost_per_bridge"], shift)
-        for shift, action in enumerate(INVESTIGATIONS)
-    ]
-
-
-def _packages(offers: list[Offer]) -> pd.DataFrame:
+def _packages(offers: Sequence[Offer]) -> pd.DataFrame:
     return pd.concat(
         [offer.packages().assign(offer=at) for at, offer in enumerate(offers)], ignore_index=True
     )
@@ -126,39 +121,136 @@ def _arrays(packages: pd.DataFrame) -> tuple[Groups, Floats, Floats]:
     return packages["bridge"].to_numpy(), packages["cost"].to_numpy(), packages["value"].to_numpy()
 
 
-def _buy(offers: list[Offer], packages: pd.DataFrame, budget: float) -> pd.DataFrame:
-    bought = packages.iloc[choose(*_arrays(packages), budget)]
-    rows = pd.concat([offer.rows(bought[bought["offer"] == at]) for at, offer in enumerate(offers)])
-    return rows.sort_values("worth", ascending=False, kind="stable")
+def _paying(market: _Market, risk: Floats, budget: float) -> Groups:
+    """Each foundation's measure in the best plan of which every extra dollar saves more than a dollar."""
+    offers = market.offers(risk)
+    packages = _packages(offers)
+    bridge, cost, value = _arrays(packages)
+    packages = packages.iloc[undominated(bridge, cost, np.maximum(value - cost, 0))]
+    bought, chosen = packages.iloc[choose(*_arrays(packages), budget)], np.full(len(risk), _NOTHING)
+    for at, offer in enumerate(offers):
+        piers, actions = offer.chosen(bought[bought["offer"] == at])
+        chosen[piers] = actions
+    return chosen
+
+
+def _with_critical(market: _Market, risk: Floats, chosen: Groups, budget: float) -> Groups:
+    """What is left builds for the critical foundations that were passed over, or failing that monitors them."""
+    for among in (market.builds, np.isin(market.actions, MEASURES) & ~market.builds):
+        cost = np.where(among, market.cost, np.inf)
+        waiting = market.critical & ~(market.builds | among)[chosen] & np.isfinite(cost).any(axis=1)
+        # The first that suits is the one advised.
+        wanted = np.where(waiting, np.isfinite(cost).argmax(axis=1), chosen)
+        spent = market.costs(chosen)[0]
+        extra = np.maximum(np.bincount(market.bridge, market.costs(wanted)[0] - spent), 0)
+        # One that is not its bridge's weakest gains the bridge nothing yet, and still has a claim.
+        value = market.removed(risk, wanted) - market.removed(risk, chosen)
+        value = np.maximum(value, 0) + 1e-3 * np.bincount(market.bridge, waiting * (risk + 1))
+        bridges = np.unique(market.bridge[waiting])
+        bought = bridges[choose(bridges, extra[bridges], value[bridges], budget - spent.sum())]
+        chosen = np.where(np.isin(market.bridge, bought), wanted, chosen)
+    return chosen
+
+
+def _works(market: _Market, annual: Floats, lifetime: Floats, budget: float) -> pd.DataFrame:
+    paying = _paying(market, lifetime, budget)
+    chosen = _with_critical(market, lifetime, paying, budget)
+    (cost, fee), first = market.costs(chosen), market.removed(lifetime, paying)
+    # Foundations that are mended together gain together, so they share the benefit as they share the cost.
+    benefit = market.shared(
+        first, np.where(chosen == paying, cost, market.costs(paying)[0]) + 1e-9 * (paying >= 0)
+    )
+    benefit += market.shared(market.removed(lifetime, chosen) - first, (cost + 1e-9) * (chosen != paying))
+    worth = np.bincount(market.bridge, benefit) / np.maximum(np.bincount(market.bridge, cost), 1.0)
+    rows = {
+        "pier": market.piers,
+        "measure": market.actions[chosen],
+        "cost": cost,
+        "risk_removed": market.shared(market.removed(annual, chosen), annual * (1 - market.left[chosen])),
+        "mobilisation": fee,
+        "benefit": benefit,
+        "worth": worth[market.bridge],
+    }
+    return pd.DataFrame(rows)[chosen != _NOTHING]
+
+
+def _enquiries(market: _Market, results: xr.Dataset) -> pd.DataFrame:
+    """A row for each foundation and each investigation that is worth its cost. A bridge buys each kind whole."""
+    stated, horizon = market.assumptions, results.attrs["horizon"]
+    price = (
+        market.of(results, "failure_cost")
+        if "failure_cost" in results
+        else np.full(len(market.piers), np.nan)
+    )
+    unknown = present_share(
+        over_horizon(stated["plan"]["unknown_probability"], horizon), horizon, stated["plan"]["discount_rate"]
+    ) * np.nan_to_num(price, nan=stated["risk"]["index_failure_cost"])
+    at_stake, found = np.maximum(market.of(results, "lifetime_risk"), unknown), []
+    urgent = group_max(market.critical, market.bridge)
+    for number, action in enumerate(INVESTIGATIONS):
+        cost = market.cost[:, list(market.actions).index(action)]
+        suits = np.isfinite(cost)
+        if action in (RE_EVALUATION, ABUTMENT_ASSESSMENT):  # these are of the whole bridge, and take one row
+            one = group_argmax(np.where(suits, at_stake, -1.0), market.bridge)
+            suits &= np.isin(np.arange(len(suits)), one)
+        at = np.flatnonzero(suits)
+        bridge = market.bridge[at]
+        fee = np.ceil(rates(stated, action)["cost_per_bridge"]) * (np.diff(bridge, prepend=-1) != 0)
+        total = np.bincount(bridge, cost[at] + fee)[bridge]
+        value = group_max((unknown if action == ABUTMENT_ASSESSMENT else at_stake) * suits, market.bridge)[
+            bridge
+        ]
+        rows = {"pier": market.piers[at], "measure": action, "cost": cost[at] + fee, "mobilisation": fee}
+        rows |= {"package": bridge * len(INVESTIGATIONS) + number, "total": total, "value": value}
+        found.append(pd.DataFrame(rows)[urgent[bridge] | (value >= total)])
+    return pd.concat(found)
+
+
+def _investigations(enquiries: pd.DataFrame, budget: float) -> pd.DataFrame:
+    """They are chosen by the risk that they look into, and remove none of it."""
+    packages = enquiries.drop_duplicates("package")
+    number, total, value = (packages[name].to_numpy() for name in ("package", "total", "value"))
+    bought = enquiries[enquiries["package"].isin(number[choose(number, total, value, budget)])]
+    return bought.assign(
+        risk_removed=0.0, benefit=0.0, worth=bought["value"] / np.maximum(bought["total"], 1.0)
+    )
 
 
 def plan_arrays(results: xr.Dataset, budget: float) -> dict[str, Any]:
     """The dataset's `plan` variables: countermeasures, then investigations, each best value first."""
-    works, investigations = _offers(results)
-    enquiries = _packages(investigations)
-    share = json.loads(results.attrs["assumptions"])["plan"]["investigation_share"]
-    set_aside = min(share * budget, enquiries.groupby("bridge")["cost"].max().sum())
-    built = _buy(works, _packages(works), budget - set_aside)
-    # An investigation is chosen by the risk that it looks into, and removes none of it.
-    asked = _buy(investigations, enquiries, budget - built["cost"].sum()).assign(risk_removed=0.0)
-    plan = pd.concat([built, asked])
+    market = _market(results)
+    enquiries = _enquiries(market, results)
+    set_aside = min(market.assumptions["plan"]["investigation_share"] * budget, enquiries["cost"].sum())
+    built = _works(
+        market, market.of(results, "risk"), market.of(results, "lifetime_risk"), budget - set_aside
+    )
+    parts = built, _investigations(enquiries, budget - built["cost"].sum())
+    plan = pd.concat([rows.sort_values("worth", ascending=False, kind="stable") for rows in parts])
     return {f"plan_{name}": plan[name].to_numpy(object if name == "measure" else None) for name in _COLUMNS}
 
 
 def plan_table(results: xr.Dataset) -> pd.DataFrame:
-    """The table of plan.csv. A bridge's mobilisation is part of the `cost` of its first row."""
+    """The table of plan.csv. A bridge's mobilisation is part of the `cost` of its first row that needs it."""
     piers = results["plan_pier"].values
     table = {name: results[name].values[piers] for name in ("bridge_id", "pier_id")}
-    table |= {name: results[f"plan_{name}"].values for name in _COLUMNS[1:]}
+    table |= {name: results[f"plan_{name}"].values for name in _COLUMNS[1:] if f"plan_{name}" in results}
+    table["pier_id"] = np.where(table["measure"] == ABUTMENT_ASSESSMENT, "abutments", table["pier_id"])
     table["risk_removed"] = round_si(table["risk_removed"])
+    if "benefit" in table:
+        works = np.isin(table["measure"], MEASURES)
+        table["benefit_cost_ratio"] = np.where(
+            works, table["benefit"] / np.maximum(table["cost"], 1), np.nan
+        ).round(2)
+        table["benefit"] = table["benefit"].round()
     return pd.DataFrame(
         table | {name: results[name].values[piers] for name in ("status", "risk_basis", "governing_row")}
     )
 
 
 def budget_curve(results: xr.Dataset) -> pd.DataFrame:
-    """Risk removed against money spent on countermeasures. Each point is the best plan at its own cost."""
-    _, cost, value = best_value_steps(*_arrays(_packages(_offers(results)[0])))
+    """The most risk a year that countermeasures can remove for each sum, whether or not they repay it."""
+    market = _market(results)
+    _, cost, value = best_value_steps(*_arrays(_packages(market.offers(market.of(results, "risk")))))
     return pd.DataFrame(
         {"cost": np.append(0.0, cost.cumsum()), "risk_removed": np.append(0.0, value.cumsum())}
     )
@@ -173,7 +265,9 @@ def risk_statement(results: xr.Dataset) -> str:
         f"{indexed.sum():,} of {results.sizes['pier']:,} piers a stated figure stands in for the annual "
         "probability or the cost of failure (see risk_basis)."
     )
-    treatable = results["action_cost"].sel(action=list(MEASURES)).notnull().any("action").values
+    treatable = (
+        results["action_cost"].notnull().values[:, np.isin(results["action"].values, MEASURES)].any(axis=1)
+    )
     if treatable.any() and not (indexed & treatable).any():
         return f"Risk removed is in dollars a year. Other risk is an index: at {where}"
     return f"Risk is an index, not dollars: at {where}"

@@ -15,6 +15,7 @@ from ...sites.resolved import Resolved
 from ..sections import lowest_bed
 from .settings import Decisions
 
+SCOUR_SEEN = SCOUR_CRITICAL[:3]  # item 113 of 0 to 2 is an inspector's finding; 3 is a calculation
 _OTHER_DATUM = 15.0  # m: a surveyed thalweg this far from the inventory's is not on the same datum
 _BESIDE = 3.0  # m: how far from a foundation's face a surveyed point still counts as at it
 
@@ -54,6 +55,15 @@ def consequences(rows: Resolved, decisions: Decisions) -> Consequences:
         latitude=latitude,
         longitude=longitude,
     )
+
+
+def year_built(rows: Resolved, decisions: Decisions) -> Floats:
+    """Of each foundation's bridge: as typed, else NBI item 27."""
+    year = rows.bridges.year_built
+    if decisions.nbi is not None:
+        listed = decisions.nbi["year_built"].reindex(match_bridges(rows.bridge_names, decisions.nbi))
+        year = or_else(year, listed.to_numpy(np.float64))
+    return year[rows.bridge_of]
 
 
 def lacks_floods(rows: Resolved, decisions: Decisions) -> Flags:

@@ -57,6 +57,11 @@ def _risks(results: xr.Dataset, bridge: Groups) -> Columns:
     for name in ("annual_probability", "lifetime_probability"):
         if name in results:
             table[name] = group_max(results[name].values, bridge), "number"
+    if "critical_return_period" in results:
+        table["critical_return_period"] = (
+            group_min(results["critical_return_period"].values, bridge),
+            "number",
+        )
     if "annual_probability" in results:
         lacking = np.bincount(bridge, np.isnan(results["annual_probability"].values))
         table["piers_without_probability"] = lacking.astype(np.int64), None

@@ -30,6 +30,8 @@ class PlanSummary:
     cost: float
     investigation_cost: float
     risk_removed: float
+    benefit: float | None  # over the horizon, at today's value; version-1 results have none
+    horizon: float | None
     risk: str  # what the figures of risk are
     actions: int
     critical_piers_unfunded: int
@@ -69,6 +71,8 @@ class Summary:
     deepest: dict[str, float]
     expected_annual_loss: float | None
     piers_without_loss: int
+    flow_factor: float
+    flow_year: int | None
     rejected_rows: int  # with a fault of any kind
     rows_left_out: int
     first_rejected: Rows
@@ -104,6 +108,8 @@ def _plan(results: xr.Dataset) -> PlanSummary:
         cost=plan["cost"].sum(),
         investigation_cost=plan["cost"][plan["measure"].isin(INVESTIGATIONS)].sum(),
         risk_removed=plan["risk_removed"].sum(),
+        benefit=plan["benefit"].sum() if "benefit" in plan else None,
+        horizon=results.attrs.get("horizon"),
         risk=risk_statement(results),
         actions=len(plan),
         critical_piers_unfunded=len(
@@ -123,6 +129,7 @@ def summarise(results: xr.Dataset) -> Summary:
     first = group_min(np.arange(len(status)), pier_bridges(results["bridge_id"].values))
     unassessed = results["unassessed_status"].values if "unassessed" in results.dims else status[:0]
     loss, rows = values("expected_annual_loss", np.nan), results["rejected_source_row"].values
+    abutment = results["kind"].values == KINDS[ABUTMENT]
     leading = leading_piers(results, _PIERS_SHOWN)
     return Summary(
         source=results.attrs["source"],
@@ -131,7 +138,7 @@ def summarise(results: xr.Dataset) -> Summary:
         decided=decided,
         records=results.sizes["record"],
         piers=len(status),
-        abutments=_count(results["kind"].values == KINDS[ABUTMENT]),
+        abutments=_count(abutment),
         bridges=len(first) + len(unassessed),
         statuses=_by_status(status),
         bridge_statuses=_by_status(
@@ -150,7 +157,9 @@ def summarise(results: xr.Dataset) -> Summary:
         treatable=_count(pd.Index(values("measure", "")).isin(MEASURES)),
         placed=_count(np.isfinite(positions(results)[0])),
         piers_outside_domain=_count(~results["envelope_in_domain"].values),
-        piers_not_stressed=_count(~results["stressed"].values),
+        piers_not_stressed=_count(
+            ~results["stressed"].values & ~(abutment & np.isnan(values("total_scour_hec18", np.nan)))
+        ),
         piers_measured_above_bound=_count(values("measured_above_bound", False)),
         piers_with_estimated_flow=_count(values("flow_estimated", False)),
         deepest={
@@ -159,6 +168,8 @@ def summarise(results: xr.Dataset) -> Summary:
         },
         expected_annual_loss=None if np.isnan(loss).all() else float(np.nansum(loss)),
         piers_without_loss=_count(np.isnan(loss)),
+        flow_factor=float(results.attrs.get("flow_factor", 1)),
+        flow_year=results.attrs.get("flow_year"),
         rejected_rows=len(np.unique(rows)),
         rows_left_out=len(np.unique(rows[results["rejected_left_out"].values == "row"])),
         first_rejected=rejected_table(results.isel(rejected=slice(_FAULTS_SHOWN))).to_dict("records"),

@@ -131,7 +131,13 @@ VARIABLES = {
     "trigger_by": Variable(PIER, "bound, HEC-18, already reached or not reached"),
     "largest_flood": Variable(PIER, "discharge beyond which no trigger is sought", "discharge", tabled=False),
     # Risk, and what to do.
-    "annual_probability": Variable(PIER, "chance of undermining in a year", "number"),
+    "annual_probability": Variable(
+        PIER, "chance of undermining next year, given that it has stood", "number"
+    ),
+    "lifetime_probability": Variable(PIER, "chance of undermining within the horizon", "number"),
+    "critical_return_period": Variable(
+        PIER, "return period of the trigger, in years; at most 10,000", "number"
+    ),
     "hydraulics": Variable(PIER, "where the velocity and depth of each flood come from"),
     "in_nbi": Variable(PIER, "the bridge was found in the NBI file"),
     "nbi_scour_code": Variable(PIER, "the bridge's NBI item 113"),
@@ -141,6 +147,7 @@ VARIABLES = {
     "expected_annual_loss": Variable(PIER, "the pier's share of its bridge's expected loss a year", "money"),
     "loss_basis": Variable(PIER, "where the probability in expected_annual_loss comes from"),
     "risk": Variable(PIER, "likelihood of undermining times the cost of failure", "number"),
+    "lifetime_risk": Variable(PIER, "present value of the loss expected within the horizon", "number"),
     "risk_basis": Variable(PIER, "dollars a year, or an index and why"),
     "measure_cost": Variable(PIER, "cost of the action advised, without the bridge's mobilisation", "money"),
     "action_cost": Variable(
@@ -232,6 +239,7 @@ VARIABLES = {
     "plan_measure": Variable(PLAN, "the action funded"),
     "plan_cost": Variable(PLAN, "cost of the action, with its mobilisation", "money"),
     "plan_risk_removed": Variable(PLAN, "the action's share of the risk removed at its bridge", "number"),
+    "plan_benefit": Variable(PLAN, "the action's share of the lifetime risk removed at its bridge", "number"),
     "plan_mobilisation": Variable(PLAN, "the part of the cost that the bridge pays once", "money"),
     "rejected_source_row": Variable(REJECTED, "row in the inventory"),
     "rejected_column": Variable(REJECTED, "column at fault"),

@@ -92,3 +92,24 @@ def river():
     ]
     frame = pd.concat(flows, ignore_index=True)
     return frame.assign(discharge_cms=frame["discharge_cms"].mask(frame["bridge_id"].str.endswith("7")))
+
+
+@pytest.fixture(scope="session")
+def abutment():
+    """The changes that make the usual pier an abutment, to which HIRE applies."""
+    blank = dict.fromkeys(("width_m", "length_m", "attack_angle", "nose", "debris"))
+    shape = {"abutment_shape": "spill-through", "embankment_length_m": 80, "embankment_angle": 90}
+    return blank | shape | {"kind": "abutment", "depth_m": 2.0}
+
+
+@pytest.fixture
+def nbi(tmp_path):
+    """A National Bridge Inventory file of bridge A, with this item 113."""
+
+    def write(code, year=1960):
+        items = {"STRUCTURE_NUMBER_008": "A", "YEAR_BUILT_027": year, "ADT_029": 4000, "DETOUR_KILOS_019": 10}
+        items |= {"STRUCTURE_LEN_MT_049": 60, "DECK_WIDTH_MT_052": 10, "SCOUR_CRITICAL_113": code}
+        pd.DataFrame([items]).to_csv(tmp_path / "nbi.csv", index=False)
+        return tmp_path / "nbi.csv"
+
+    return write

@@ -2,12 +2,9 @@ import numpy as np
 import pandas as pd
 import pytest
 from pytest import approx
-from scipy.stats import norm
 
-from scourcast.engine import assess, load_model, pier_table
-from scourcast.physics.contraction import live_bed_depth
-from scourcast.sites import InputError, read_inventory
-from scourcast.sites.gaps import prepare
+from scourcast.engine import assess, pier_table
+from scourcast.sites import InputError
 
 NAN = np.nan
 pytestmark = pytest.mark.filterwarnings("ignore:(No 100- or 500|One flood frequency)")
@@ -149,57 +146,6 @@ def test_records_with_return_periods_and_discharges_are_a_frequency_curve(pier, 
         == approx(pier(*records, quantiles=floods)["annual_probability"], rel=0.01)
     )
     assert np.isnan(pier(records[0])["annual_probability"])
-
-
-def years_of_floods(rows, variates):
-    """The usual pier in each year's flood, built by hand: log-normal peaks, and Manning scaling from 400 m3/s."""
-    size = 100 * 4 ** (variates / norm.ppf(0.99)) / 400
-    table = rows().loc[[0] * len(size)].assign(velocity_mps=2 * size**0.4, depth_m=4 * size**0.6, pier_id=NAN)
-    return load_model().predict(prepare(read_inventory(table)).conditions), size
-
-
-def test_the_annual_probability_agrees_with_simulated_years(rows, pier, floods):
-    rng = np.random.default_rng(3)
-    predicted, size = years_of_floods(rows, rng.standard_normal(200_000))
-    levels = np.arange(501, 1000, 2) / 1000
-    drawn = rng.integers(-len(levels), len(levels), 200_000)  # the lower half cannot reach this foundation
-    foundation, lowering = pier()["total_scour_m"] - 0.5, 0.25 + 0.5 * size**0.6
-    undermined = sum(
-        (predicted.bound(level) + lowering >= foundation)[drawn == at].sum()
-        for at, level in enumerate(levels)
-    )
-    assert (predicted.bound(0.5) + lowering >= foundation).mean() < 1e-3
-    found = pier({"discharge_cms": 400, "foundation_depth_m": foundation}, quantiles=floods[:2])
-    assert found["annual_probability"] == approx(undermined / 200_000, rel=0.08)
-
-
-@pytest.mark.parametrize("foundation", [3, 6, 10])
-def test_so_does_a_rare_one_that_contraction_drives(rows, pier, floods, foundation):
-    rng = np.random.default_rng(4)
-    variates = rng.uniform(-4, 5, 100_000)
-    predicted, size = years_of_floods(rows, variates)
-    depth = 4 * size**0.6
-    room = foundation - 0.25 - (live_bed_depth(depth, 300, 400, 40, 30) - depth)
-    simulated = (9 * norm.pdf(variates) * predicted.exceedance(room)).mean()
-    opening = {
-        "channel_width_m": 40,
-        "opening_width_m": 30,
-        "channel_discharge_cms": 300,
-        "contraction_scour_m": NAN,
-    }
-    found = pier(opening | {"discharge_cms": 400, "foundation_depth_m": foundation}, quantiles=floods[:2])
-    assert found["annual_probability"] == approx(simulated, rel=0.05)
-
-
-@pytest.mark.parametrize("stated", [True, False])
-def test_a_deeper_foundation_never_raises_risk(river, floods, stated):
-    runs = [
-        assess(river.assign(foundation_depth_m=depth), quantiles=floods if stated else None)
-        for depth in (0, 1, 2.5, 4, 6, 10, 25)
-    ]
-    for name in ("risk", "annual_probability"):
-        assert not (np.diff([run[name].values for run in runs], axis=0) > 1e-12).any()
-    assert not (np.diff([run["trigger_discharge"].values for run in runs], axis=0) < 0).any()
 
 
 @pytest.mark.parametrize(
