@@ -7,6 +7,7 @@ from typing import Any
 _HOMES = {
     "assess": "assessment",
     "bridge_table": "results.bridges",
+    "compare": "results.changes",
     "forecast": "forecasting",
     "plan_table": "decisions.plan",
     "load_model": "models.pier",
