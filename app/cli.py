@@ -3,6 +3,7 @@
 import argparse
 import gc
 import io
+import logging
 import signal
 import sys
 import warnings
@@ -95,6 +96,9 @@ def run() -> None:
     # Importing numba and pandas makes many lasting objects. Searching them for cycles, again and again and once
     # more at exit, takes a quarter of a small run.
     gc.set_threshold(50_000)
+    log = logging.getLogger("scourcast")
+    log.setLevel(logging.INFO)
+    log.addHandler(logging.StreamHandler())
     code = main()
     gc.freeze()
     sys.exit(code)

@@ -5,9 +5,9 @@ from pathlib import Path
 import pandas as pd
 
 from ..engine.plots.style import data_uri
+from ..engine.plots.workbench import draw
 from ..engine.results.spreadsheets import write_csv
 from ..engine.workbench.comparison import Comparison
-from ..engine.workbench.figures import draw
 from ..engine.workbench.ranking import rank_table
 from ..engine.workbench.samples import count_reasons
 from ..engine.workbench.stored import save_model

@@ -2,6 +2,7 @@
 
 import hashlib
 import inspect
+import logging
 import math
 from collections.abc import Callable
 from functools import cache, wraps
@@ -11,7 +12,7 @@ from typing import Annotated, Any, NamedTuple, get_type_hints
 import numba
 import numpy as np
 from numba import extending
-from numba.core import cgutils, types
+from numba.core import cgutils, event, types
 
 intrinsic: Callable[..., Any] = (
     extending.intrinsic
@@ -29,6 +30,24 @@ class Domain(NamedTuple):
 # A plain `float` argument is zero or more.
 Signed = Annotated[float, Domain(-math.inf)]
 Positive = Annotated[float, Domain(math.ulp(0.0))]
+
+
+@cache
+def _say_compiling() -> None:
+    logging.getLogger("scourcast").info(
+        "Compiling for this computer. That takes some seconds, and is done only once."
+    )
+
+
+class _CompileNotice(event.Listener):
+    def on_start(self, _: event.Event) -> None:
+        _say_compiling()
+
+    def on_end(self, _: event.Event) -> None:
+        pass
+
+
+event.register("numba:compile", _CompileNotice())
 
 
 @cache

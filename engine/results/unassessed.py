@@ -19,7 +19,7 @@ def unassessed_arrays(results: xr.Dataset, nbi: pd.DataFrame | None) -> Results:
     if not len(lost := lost[lost != ""]) and nbi is None:
         return {}
     assessed = pd.unique(results["bridge_id"].values)
-    keys = pd.Index(name_key(lost))
+    keys = pd.Index(name_key(lost), object)
     lost = lost[~keys.isin(name_key(assessed)) & ~keys.duplicated()]
     names, listed = lost.astype(object), pd.DataFrame(np.nan, range(len(lost)), [*_FROM_NBI, "scour_code"])
     if nbi is not None:

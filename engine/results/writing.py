@@ -14,6 +14,7 @@ from .bridges import bridge_table
 from .dataset import NETCDF, ZARR
 from .ranking import pier_columns, rejected_table, urgency_keys, urgency_order
 from .spreadsheets import write_csv
+from .variables import VARIABLES
 
 PIERS, REJECTED, BRIDGES, PLAN = "piers.csv", "rejected.csv", "bridges.csv", "plan.csv"
 ZARR_CHUNK = 131_072
@@ -89,18 +90,32 @@ def write_decisions(results: xr.Dataset, folder: Path) -> None:
         write_csv(plan_table(results), folder / PLAN)
 
 
-def write_results(results: xr.Dataset, folder: Path, format: str = "netcdf") -> None:
-    """Write the dataset, piers.csv, the tables of decisions and, if any row was rejected, rejected.csv."""
-    if format == "zarr":
-        write_zarr(results, folder / ZARR)
-    else:
-        write_netcdf(results, folder / NETCDF)
+def _write_piers(results: xr.Dataset, folder: Path) -> None:
     order = urgency_order(urgency_keys(results))
+    tabled = results[
+        [
+            name
+            for name, variable in VARIABLES.items()
+            if variable.dims[0] == "pier" and variable.tabled and name in results
+        ]
+    ]
     with (folder / PIERS).open("wb") as file:
         for start in range(0, len(order), _CSV_ROWS):
             rows = order[start : start + _CSV_ROWS]
-            table = pier_columns(results.isel(pier=rows), start + 1 + np.arange(len(rows)))
-            write_csv(table, file, header=start == 0)
-    write_decisions(results, folder)
-    if results.sizes["rejected"]:
-        write_csv(rejected_table(results), folder / REJECTED)
+            write_csv(
+                pier_columns(tabled.isel(pier=rows), start + 1 + np.arange(len(rows))),
+                file,
+                header=start == 0,
+            )
+
+
+def write_results(results: xr.Dataset, folder: Path, format: str = "netcdf") -> None:
+    """Write the dataset, piers.csv, the tables of decisions and, if any row was rejected, rejected.csv."""
+    write, name = (write_zarr, ZARR) if format == "zarr" else (write_netcdf, NETCDF)
+    with ThreadPoolExecutor(1) as pool:  # Arrow writes without the GIL, so the tables go beside the dataset
+        stored = pool.submit(write, results, folder / name)
+        _write_piers(results, folder)
+        write_decisions(results, folder)
+        if results.sizes["rejected"]:
+            write_csv(rejected_table(results), folder / REJECTED)
+        stored.result()

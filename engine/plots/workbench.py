@@ -1,14 +1,14 @@
-"""The plots of a comparison."""
+"""The plots of a workbench comparison."""
 
 import numpy as np
 from matplotlib.figure import Figure
 
 from ...sites.units import Unit
-from ..plots import comparison as side_by_side
-from ..plots import diagnostics, importance
-from .comparison import Comparison, Scoring
-from .ranking import conservatism
-from .samples import group_values, varying
+from ..workbench.comparison import Comparison, Scoring
+from ..workbench.ranking import conservatism
+from ..workbench.samples import group_values, varying
+from . import comparison as side_by_side
+from . import diagnostics, importance
 
 
 def _leaders(comparison: Comparison, models: int, equations: int) -> list[str]:
