@@ -12,7 +12,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...physics.compiled import kernel
-from ...physics.elementary import log
 from ...sites.conditions import Floats
 from ...sites.grouping import Groups
 
@@ -22,7 +21,9 @@ SCORES = (-9.0, 9.0)  # a score is held within these
 _PER_EXCESS = 128
 EXCESSES = np.arange(-_PER_EXCESS, 48 * _PER_EXCESS) / _PER_EXCESS
 _WIDTH, _WIDEST, _PER_SCORE = len(OFFSETS), 16.0, 32
-_NEVER_CERTAIN = 1e-6  # keeps a hazard finite
+MOST_LASTING = 0.68  # share of the variance: with more, the offsets and the scores would run off their tables
+# Pade's form of -ln(1 - p) in s = p / (2 - p). It is within 0.1% up to p = 0.85, and stays finite at 1.
+_OVER, _UNDER = tuple(map(np.float32, (1890, -1470, 128))), tuple(map(np.float32, (945, -1050, 225)))
 
 Rows = NDArray[np.float32]
 
@@ -63,7 +64,7 @@ def _passing() -> Rows:
     scores = np.arange(-_WIDEST * _PER_SCORE, _WIDEST * _PER_SCORE + 2) / _PER_SCORE
     gaps, which = np.unique(scores[:, None] - OFFSETS, return_inverse=True)
     chances = np.array([math.erfc(gap / math.sqrt(2)) / 2 for gap in gaps])
-    return chances.clip(1e-20).astype(np.float32)[which.reshape(-1, _WIDTH)]  # smaller numbers are slow
+    return chances.clip(1e-18).astype(np.float32)[which.reshape(-1, _WIDTH)]  # smaller numbers are slow
 
 
 @kernel(fastmath={"contract"})
@@ -76,13 +77,19 @@ def _hazards(
     tables: Floats,
     passing: Rows,
     score: Floats,
-    chance: Rows,
+    below: Groups,
+    onward: Floats,
     hazards: Rows,
 ) -> None:
     x, room, estimate, spread, floor, contraction = knots
+    chance = np.empty(_WIDTH, np.float32)  # made here, so that the compiler can keep it in registers
     for life in range(len(lives.first)):
         first, last, river, table = lives.first[life], lives.last[life], lives.river[life], lives.table[life]
-        measured, yearly, degradation = lives.measured[life], lives.yearly[life], lives.degradation[life]
+        measured, per_yearly, degradation = (
+            lives.measured[life],
+            1 / lives.yearly[life],
+            lives.degradation[life],
+        )
         for stage in range(len(stages.flow)):
             factor = stages.flow[stage]
             if stage > 0 and degradation == 0 and factor == stages.flow[stage - 1]:
@@ -92,7 +99,7 @@ def _hazards(
 
             # The least score that undermines the foundation at each knot, or in a smaller flow.
             least = SCORES[1]
-            for knot in range(first, last + 1):
+            for knot in range(np.uintp(first), np.uintp(last + 1)):
                 left = room[knot] - degradation * stages.degraded[stage]
                 spare, found = left - estimate[knot], SCORES[0]
                 if left > measured:
@@ -105,24 +112,33 @@ def _hazards(
                         share = found * contraction[knot] / spare
                         found /= np.sqrt(1 + share * share)
                 least = found if found < least else least
-                score[knot] = least / yearly
+                score[knot] = (least * per_yearly + _WIDEST) * _PER_SCORE
+
+            # Where each class of flood lies among the knots.
+            if stage == 0 or factor != stages.flow[stage - 1]:
+                low = first
+                for flood in range(len(chances)):
+                    size = floods[river, flood] * factor
+                    while low + 1 < last and x[low + 1] < size:
+                        low += 1
+                    below[flood] = low
+                    onward[flood] = (size - x[low]) / (x[low + 1] - x[low]) if size < x[low + 1] else 1.0
 
             for at in range(_WIDTH):
                 chance[at] = 0
-            knot = first
             for flood in range(len(chances)):
-                size = floods[river, flood] * factor
-                while knot + 1 < last and x[knot + 1] < size:
-                    knot += 1
-                share = (size - x[knot]) / (x[knot + 1] - x[knot]) if size < x[knot + 1] else 1.0
-                place = (score[knot] + share * (score[knot + 1] - score[knot]) + _WIDEST) * _PER_SCORE
-                step = np.uintp(place)
-                above = np.float32(chances[flood] * (place - step))
-                below = np.float32(chances[flood]) - above
+                start = score[below[flood]]
+                place = start + onward[flood] * (score[below[flood] + np.uintp(1)] - start)
+                step = np.uint32(place)
+                upper = np.float32(chances[flood] * (place - step))
+                lower = np.float32(chances[flood]) - upper
                 for at in range(_WIDTH):
-                    chance[at] += below * passing[step, at] + above * passing[step + np.uintp(1), at]
+                    chance[at] += lower * passing[step, at] + upper * passing[step + np.uint32(1), at]
             for at in range(_WIDTH):
-                hazards[life, stage, at] = -log(1.0 - chance[at] * (1 - _NEVER_CERTAIN))
+                s = chance[at] / (np.float32(2) - chance[at])
+                square = s * s + np.float32(1e-12)  # smaller numbers are slow
+                over = _OVER[0] + square * (_OVER[1] + square * _OVER[2])
+                hazards[life, stage, at] = s * over / (_UNDER[0] + square * (_UNDER[1] + square * _UNDER[2]))
 
 
 def hazards(
@@ -134,9 +150,6 @@ def hazards(
     Each row of `tables` holds the normal score of each of EXCESSES.
     """
     found = np.empty((len(lives.first), len(stages.flow), _WIDTH), np.float32)
-    yearly = np.maximum(lives.yearly, SCORES[1] / _WIDEST)
-    scratch = np.empty(len(knots.x)), np.empty(_WIDTH, np.float32)
-    _hazards(
-        knots, lives._replace(yearly=yearly), stages, floods, chances, tables, _passing(), *scratch, found
-    )
+    scratch = np.empty(len(knots.x)), np.empty(len(chances), np.uintp), np.empty(len(chances))
+    _hazards(knots, lives, stages, floods, chances, tables, _passing(), *scratch, found)
     return found

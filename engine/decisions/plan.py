@@ -14,9 +14,9 @@ from ...sites.errors import InputError
 from ...sites.grouping import Groups, group_argmax, group_max, pier_bridges
 from ...sites.units import round_si
 from ..assumptions import Assumptions
-from .knapsack import best_value_steps, choose, undominated
+from .knapsack import best_value_steps, undominated
 from .measures import ABUTMENT_ASSESSMENT, CONSTRUCTION, INVESTIGATIONS, MEASURES, RE_EVALUATION, rates
-from .offers import Offer
+from .offers import Offer, buy
 from .probability import over_horizon
 from .risk import IN_DOLLARS, present_share
 from .status import CRITICAL
@@ -127,7 +127,7 @@ def _paying(market: _Market, risk: Floats, budget: float) -> Groups:
     packages = _packages(offers)
     bridge, cost, value = _arrays(packages)
     packages = packages.iloc[undominated(bridge, cost, np.maximum(value - cost, 0))]
-    bought, chosen = packages.iloc[choose(*_arrays(packages), budget)], np.full(len(risk), _NOTHING)
+    bought, chosen = packages.iloc[buy(*_arrays(packages), budget)], np.full(len(risk), _NOTHING)
     for at, offer in enumerate(offers):
         piers, actions = offer.chosen(bought[bought["offer"] == at])
         chosen[piers] = actions
@@ -147,7 +147,7 @@ def _with_critical(market: _Market, risk: Floats, chosen: Groups, budget: float)
         value = market.removed(risk, wanted) - market.removed(risk, chosen)
         value = np.maximum(value, 0) + 1e-3 * np.bincount(market.bridge, waiting * (risk + 1))
         bridges = np.unique(market.bridge[waiting])
-        bought = bridges[choose(bridges, extra[bridges], value[bridges], budget - spent.sum())]
+        bought = bridges[buy(bridges, extra[bridges], value[bridges], budget - spent.sum())]
         chosen = np.where(np.isin(market.bridge, bought), wanted, chosen)
     return chosen
 
@@ -210,7 +210,7 @@ def _investigations(enquiries: pd.DataFrame, budget: float) -> pd.DataFrame:
     """They are chosen by the risk that they look into, and remove none of it."""
     packages = enquiries.drop_duplicates("package")
     number, total, value = (packages[name].to_numpy() for name in ("package", "total", "value"))
-    bought = enquiries[enquiries["package"].isin(number[choose(number, total, value, budget)])]
+    bought = enquiries[enquiries["package"].isin(number[buy(number, total, value, budget)])]
     return bought.assign(
         risk_removed=0.0, benefit=0.0, worth=bought["value"] / np.maximum(bought["total"], 1.0)
     )

@@ -14,7 +14,7 @@ from ...sites.grouping import Groups
 from ..models.pier.distribution import DEFAULT_CONFIDENCE, Scatter
 from ..models.pier.history import USUAL_LASTING
 from .curve import Curve
-from .lives import EXCESSES, OFFSETS, SCORES, Knots, Lives, Rows, Stages, hazards
+from .lives import EXCESSES, MOST_LASTING, OFFSETS, SCORES, Knots, Lives, Rows, Stages, hazards
 from .scour import total_scour
 from .settings import Decisions
 from .site import Site
@@ -36,7 +36,7 @@ _POINTS, _WEIGHTS = np.array([0, 0.5 - 0.05**0.5, 0.5 + 0.05**0.5, 1]), np.array
 # A chance is held to its milder versions' only where it matters, and only if their hazard is this many times its own.
 _HELD_ABOVE, _SLACK, _STEPS = 5e-4, 1.2, 4
 _TINY, _ALMOST = 1e-15, 1 - 1e-6
-_AT_ONCE = 2048  # foundations: their hazards fit in the processor's cache
+_AT_ONCE = 1024  # foundations: their hazards fit in the processor's cache
 
 
 class Record(NamedTuple):
@@ -104,28 +104,38 @@ def _floods(frequency: Frequency, bridges: Groups) -> Floats:
     return np.exp(_STRAIGHT * found)
 
 
-def _failing(prior: Rows, past: Rows, future: Rows) -> Rows:
-    """The mean chance of failing, over the lasting errors that let the bridge stand. `prior` is a logarithm."""
+def _standing(prior: Rows, past: Rows) -> Rows:
+    """The weight of each lasting error, given that it let the bridge stand. `prior` is a logarithm."""
     weight = prior - past
-    weight = np.exp(np.maximum(weight - weight.max(axis=1, keepdims=True), -40))
-    return np.minimum(np.vecdot(weight, -np.expm1(-future)) / weight.sum(axis=1), 1)
+    weight -= weight.max(axis=0)
+    weight = np.exp(np.maximum(weight, -35, out=weight), out=weight)
+    weight /= weight.sum(axis=0)
+    return weight
+
+
+def _failing(weight: Rows, hazard: Rows) -> Rows:
+    half = np.tanh(
+        hazard / 2
+    )  # 1 - exp(-hazard) follows from it, as exactly as by expm1 and several times as fast
+    return np.minimum(2 * np.einsum("of,of->f", weight, half / (1 + half)), 1)
 
 
 def _given_standing(lasting: Floats, past: Rows, futures: list[Rows]) -> list[Rows]:
-    """The chance of failing under each future hazard, the first being next year's.
+    """The chance of failing under each future hazard, the first being next year's. Hazards are (offset, foundation).
 
     Worse inputs make standing better evidence, and by Bayes' rule alone that can lower a large chance. So it is held
     near the largest that any milder hazard would have: Dinkelbach's iteration, whose every step has a closed form.
     """
-    prior = ((1 - 1 / lasting) / 2).astype(np.float32)[:, None] * (OFFSETS**2).astype(np.float32)
-    found = [_failing(prior, past, future) for future in futures]
+    prior = np.outer((OFFSETS**2).astype(np.float32), ((1 - 1 / lasting) / 2).astype(np.float32))
+    weight = _standing(prior, past)
+    found = [_failing(weight, future) for future in futures]
     at = np.flatnonzero(found[0] > _HELD_ABOVE)
-    prior, past = prior[at], past[at] + _TINY
-    for chance, future in zip(found, (future[at] + _TINY for future in futures), strict=True):
+    prior, past = prior.take(at, 1), past.take(at, 1) + _TINY
+    for chance, future in zip(found, (future.take(at, 1) + _TINY for future in futures), strict=True):
         most, reach = chance[at], np.log(1 + future / past)
         for _ in range(_STEPS):
-            kept = np.minimum((reach - np.log1p(-most * _ALMOST)[:, None]) / future, 1)
-            most = _failing(prior, kept * past, kept * future)
+            kept = np.minimum((reach - np.log1p(-most * _ALMOST)) / future, 1)
+            most = _failing(_standing(prior, kept * past), kept * future)
         chance[at] = np.maximum(chance[at], 1 - (1 - most) ** (1 / _SLACK))
     return found
 
@@ -160,7 +170,7 @@ def probabilities(
     assert curve.scour.predicted is not None
     knots, stages = _knots(curve, stated["contraction_spread"]), _stages(decisions)
     tables = _score_tables(curve.scour.predicted.scatter, stated["abutment_spread"])
-    lasting = np.where(own.is_abutment, USUAL_LASTING, site.scorer.effect.lasting)
+    lasting = np.where(own.is_abutment, USUAL_LASTING, site.scorer.effect.lasting).clip(max=MOST_LASTING)
     age = or_else(decisions.today.year - record.year_built, np.full(own.size, stated["years_stood"]))
     spans = (np.clip(age[:, None] - _PAST[1:], 0, -np.diff(_PAST)) * record.exposed[:, None]).astype(
         np.float32
@@ -177,9 +187,9 @@ def probabilities(
         hazard = hazards(knots, lives, stages, _floods(site.frequency, bridges), _CHANCES, tables)
         past, future = np.split(hazard, [spans.shape[1]], axis=1)
         futures = future[:, 0], np.einsum("s,fso->fo", years, future)
-        found[:, at] = _given_standing(
-            lasting[at], np.einsum("fs,fso->fo", spans[at], past), [each * exposed[at] for each in futures]
-        )
+        sums = np.einsum("fs,fso->fo", spans[at], past), *(each * exposed[at] for each in futures)
+        stood, *ahead = (np.ascontiguousarray(each.T) for each in sums)
+        found[:, at] = _given_standing(lasting[at], stood, ahead)
     return Probabilities(*found)
 
 

@@ -9,6 +9,7 @@ from scourcast.engine import assess, bridge_table, envelopes, pier_table, plan_t
 from scourcast.engine.assumptions import load_assumptions
 from scourcast.engine.decisions.knapsack import choose
 from scourcast.engine.decisions.measures import CONSTRUCTION, INVESTIGATIONS, MEASURES, rates
+from scourcast.engine.decisions.offers import buy
 from scourcast.engine.decisions.plan import budget_curve, plan_arrays, risk_statement
 from scourcast.sites import InputError
 
@@ -89,6 +90,20 @@ def test_the_solver_matches_dynamic_programming_with_ties_and_tiny_values():
         chosen = choose(bridge, cost * 100.0, value, budget * 100 + 99.5)
         assert cost[chosen].sum() <= budget and len(set(bridge[chosen])) == len(chosen)
         assert value[chosen].sum() == approx(best[budget], abs=0, rel=1e-9)
+
+
+@pytest.mark.parametrize("budget", [0, 500, 60_000, 1e9])
+def test_in_a_crowd_less_than_one_package_is_forgone(budget):
+    rng = np.random.default_rng(2)
+    packages = (
+        np.sort(rng.integers(0, 700, 1500)),
+        rng.integers(1, 9, 1500) * 100.0,
+        rng.integers(1, 50, 1500) * 1.0,
+    )
+    bridge, cost, value = packages
+    bought = buy(*packages, budget)
+    assert cost[bought].sum() <= budget and len(set(bridge[bought])) == len(bought)
+    assert value[bought].sum() > value[choose(*packages, budget)].sum() - value.max()
 
 
 def test_more_money_saves_no_less_and_enough_builds_for_every_critical_pier(river, floods):
