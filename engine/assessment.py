@@ -13,7 +13,7 @@ import xarray as xr
 
 from ..scenarios.design_floods import EVERY_BRIDGE
 from ..scenarios.stress import file_values
-from ..sites.errors import InputError
+from ..sites.errors import InputError, as_typed
 from ..sites.gaps import fill_gaps, with_neighbours
 from ..sites.grouping import bridge_numbers, name_key
 from ..sites.inventory import read_inventory
@@ -95,6 +95,16 @@ def _drainage_areas(records: pd.DataFrame) -> dict[str, float]:
     return records["drainage_area"].groupby(name_key(records["bridge_id"].array)).max().dropna().to_dict()
 
 
+def warn_of_suspect_headers(inventory: Table) -> None:
+    for header, name in inventory.suspect.items():
+        aside = as_typed(f"{header}=ignore")
+        warnings.warn(
+            f"Column {header!r} is not used, but looks like {name}, which can keep every foundation from being "
+            f"cleared. Rename it, or set it aside with --column {aside}.",
+            stacklevel=2,
+        )
+
+
 def prepare_run(inventory: Table, method: str, **settings: Any) -> tuple[Job, pd.DataFrame, pd.DataFrame]:
     """The job, the records with their positions, and the faults of the rows and cells that are left out."""
     method_named(method)
@@ -156,6 +166,7 @@ def assess(
     if not isinstance(inventory, Table):
         inventory = read_inventory(inventory, flows=not settings.get("estimate_flow"))
     job, records, rejected = prepare_run(inventory, method, **settings)
+    warn_of_suspect_headers(inventory)
     size = int(records["position"].max()) + 1
     if size * len(job.all_scenarios) > MAX_CELLS:
         raise InputError(

@@ -16,7 +16,7 @@ from ..sites.grouping import Groups, name_key, number_groups
 from ..sites.inventory import read_inventory_batches
 from ..sites.notes import recording
 from ..sites.tables import Table
-from .assessment import Progress, conclude, nothing_usable, place, split_results
+from .assessment import Progress, conclude, nothing_usable, place, split_results, warn_of_suspect_headers
 from .block import Job, Results
 from .jobs import bridge_names, checked_rows, make_job, with_side_files_matched
 from .regrouping import Regrouper, even_parts
@@ -136,6 +136,7 @@ def stream(
     )
     batches, head = partial(read, _BATCH_ROWS), next(read(1))
     job = make_job("field", head.headers, **settings)
+    warn_of_suspect_headers(head)
     store = _Store(folder / ZARR, job, run_attributes(job, head))
     with cluster(scheduler) as client, tempfile.TemporaryDirectory(dir=folder) as name:
         scratch = Path(name)

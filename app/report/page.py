@@ -1,8 +1,6 @@
 """The report: what each part of its templates is given."""
 
 import json
-import warnings
-from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -12,91 +10,96 @@ import xarray as xr
 from markupsafe import Markup
 
 from ...engine.decisions.plan import plan_table, risk_statement
-from ...engine.models.pier import PierModel, load_model
+from ...engine.decisions.status import STATUSES, urgency
+from ...engine.evaluation.bridges import Evaluator, why_no_sheets
+from ...engine.evaluation.cases import Mismatch
 from ...engine.plots import results as plots
-from ...engine.plots.elevation import elevation
-from ...engine.plots.maps import pier_map
-from ...engine.plots.piers import member_spread, why
+from ...engine.plots.maps import place_map
+from ...engine.plots.svg import Chart
 from ...engine.plots.wording import bound_name
 from ...engine.results import digest
-from ...engine.results.bridges import ABUTMENTS, bridge_table
-from ...engine.results.ranking import rejected_table, urgency_keys, urgency_order
-from ...engine.results.records import record_figures
+from ...engine.results.leaders import Ranked, bridge_names, bridge_places, bridge_rows, rank_bridges
+from ...engine.results.ranking import rejected_table
 from ...engine.results.summary import summarise
-from ...sites.errors import InputError
 from ..about import about
 from ..pages import render
+from ..sheet import sheet_bodies
+from .appendix import appendix
 
-ASSETS = ("report.css", "report.js")
+ASSETS = ("report.css", "sheet.css", "report.js")
+OUTDATED = (
+    "These results are from an earlier scourcast, and their statuses predate today's rules: abutments were not "
+    "assessed, and a pier that is shown as clear may not be cleared now. Assess the inventory again."
+)
 
 # How much the page holds. It says where it stops, and which file has the rest.
 FIRST = 5
-SHEETS = 12
+SHEETS, SHEET_FOUNDATIONS = 12, 120
 PAGE_ROWS = 25
+BRIDGE_ROWS = 2_000
 RANKED_ROWS = 5_000
 LISTED_ROWS = 100
+INDEX_BYTES, INDEX_LETTERS = 5_000_000, 80  # of the list in which any bridge is found, and of a name in it
 
 
-def _answer(results: xr.Dataset, order: Any) -> dict[str, Any]:
+def _answer(results: xr.Dataset, ranked: Ranked, bridges: int, piers: int) -> dict[str, Any]:
     counts = summarise(results)
     return {
         "source": results.attrs["source"],
         "method": results.attrs["method"],
+        "outdated": OUTDATED if results.attrs["format_version"] == 1 else "",
+        "flow_factor": results.attrs.get("flow_factor", 1),
         "system": results.attrs["unit_system"],
-        "unit": digest.unit_of(results).label,
+        "unit": digest.display_of(results).label(),
         "bound": bound_name(results.attrs["confidence"]),
         "counts": counts,
-        "first": digest.pier_rows(results, order[:FIRST]),
+        "first": FIRST,
+        "bridges": bridge_rows(results, ranked, bridges),
+        "rows": digest.pier_rows(results, np.argsort(ranked.rank)[:piers]),
         "plan": counts.plan,
-        "abutments": ABUTMENTS,
     }
 
 
 def answer_html(results: xr.Dataset, report: str) -> Markup:
     """The first screen alone, with its links leading to the report at the address `report`."""
     return Markup(
-        render("answer.html", report=report, **_answer(results, urgency_order(urgency_keys(results))))
+        render("answer.html", report=report, **_answer(results, rank_bridges(results), FIRST, FIRST))
     )
 
 
-def _own_model(results: xr.Dataset, model_dir: Path | str | None) -> tuple[PierModel | None, str]:
-    """The model that gave these results, or else why there is no explanation. No other model will do."""
-    model = load_model(results.attrs["method"], model_dir)
-    if model.fingerprint == results.attrs["model"]:
-        return model, ""
-    if model_dir is not None:
-        raise InputError(
-            f"{model_dir} holds model {model.fingerprint}, but model {results.attrs['model']} gave these results."
-        )
-    reason = (
-        f"No explanation is shown: these results came from model {results.attrs['model']}, which is not at hand. "
-        "Give its folder with `scourcast report DIR --model FOLDER`, or assess again."
-    )
-    warnings.warn(reason, stacklevel=4)
-    return None, reason
+def _sheets(results: xr.Dataset, ranked: Ranked) -> dict[str, Any]:
+    """Those of the first bridges, or else why there are none."""
+    if reason := why_no_sheets(results):
+        return {"sheets": [], "no_sheets": reason}
+    sizes = np.bincount(ranked.row, minlength=len(ranked.table))[:SHEETS]
+    held = np.count_nonzero(np.cumsum(sizes) <= SHEET_FOUNDATIONS)
+    try:
+        bodies = list(sheet_bodies(results, Evaluator(results, ranked).evaluate(range(1, held + 1))))
+    except Mismatch as error:
+        return {"sheets": [], "no_sheets": str(error)}
+    return {"sheets": bodies, "no_sheets": ""}
 
 
-def _sheet(results: xr.Dataset, row: dict[str, Any], model: PierModel | None) -> dict[str, Any]:
-    pier = row["pier"]
-    at = digest.governing_cell(results, pier)[0]
-    record = record_figures(results, at)
-    cells = dict(compress(record["scenarios"].items(), np.isfinite(digest.applying(results, "scour", at))))
-    if "basis_row" in row:
-        basis = record_figures(results, digest.record_at(results, row["basis_row"]))["scenarios"]
-        scenario = digest.shown(results, "basis_scenario", pier)
-        if row["basis_row"] != row["governing_row"]:
-            cells[f"{scenario}, row {row['basis_row']}"] = basis[scenario]
-        row = row | {"basis_scenario": scenario}
-    return {
-        "row": row,
-        "record": record,
-        "records": np.count_nonzero(results["pier_index"].values == pier),
-        "cells": cells.items(),
-        "nbi_assumed": digest.shown(results, "nbi_assumed", pier) if "nbi_assumed" in results else "",
-        "elevation": elevation(results, pier),
-        "spread": member_spread(results, pier),
-        "why": why(results, pier, model=model) if model and row["stressed"] else None,
-    }
+def _index(names: list[str], statuses: Any) -> dict[str, Any]:
+    """A line for each bridge, in order of rank: its status as a digit, then its name."""
+    lines = [
+        f"{status}{' '.join(name[:INDEX_LETTERS].split())}"
+        for status, name in zip(urgency(statuses).tolist(), names, strict=True)
+    ]
+    text = Markup.escape("\n".join(lines)).encode()
+    if len(text) > INDEX_BYTES:
+        text = text[: text.rindex(b"\n", 0, INDEX_BYTES)]
+    return {"index": Markup(text.decode()), "indexed": text.count(b"\n") + 1, "statuses": STATUSES}
+
+
+def _map(results: xr.Dataset, ranked: Ranked, names: list[str]) -> tuple[Chart | None, int]:
+    """Also the number of bridges that it cannot place."""
+    longitude, latitude = bridge_places(results, ranked)
+    if (unplaced := int(np.isnan(longitude + latitude).sum())) == len(names):
+        return None, unplaced
+    links = [f"#bridge-{rank}" for rank in range(1, len(names) + 1)]
+    style = {"system": results.attrs["unit_system"], "description": "Map of the bridges by status"}
+    return place_map(longitude, latitude, names, ranked.table["status"].tolist(), links, **style), unplaced
 
 
 def _decisions(results: xr.Dataset, order: Any) -> dict[str, Any]:
@@ -111,39 +114,49 @@ def _decisions(results: xr.Dataset, order: Any) -> dict[str, Any]:
         "decided": True,
         "ranked_by": results.attrs["ranked_by"],
         "disagreements": digest.pier_rows(results, disagreeing[:PAGE_ROWS]),
-        "bridges": bridge_table(results).head(PAGE_ROWS).to_dict("records"),
         "risk_statement": risk_statement(results),
-        "discharge_unit": digest.unit_of(results, "discharge").label,
+        "discharge_unit": digest.display_of(results).label("discharge"),
         "assumptions": pd.json_normalize(assumptions).to_dict("records")[0],
     }
 
 
-def report_html(results: xr.Dataset, model_dir: Path | str | None = None) -> str:
-    """The report as one page that needs no other file and no network."""
-    order = urgency_order(urgency_keys(results))
-    answer, rows = _answer(results, order), digest.pier_rows(results, order[:RANKED_ROWS])
-    model, unexplained = _own_model(results, model_dir)
+def report_html(
+    results: xr.Dataset,
+    model_dir: Path | str | None = None,
+    sheet_url: str = "",
+    ranked: Ranked | None = None,
+) -> str:
+    """The report as one page that needs no other file and no network.
+
+    Where a server gives it out, `sheet_url` followed by a bridge's rank is the address of that bridge's sheet.
+    """
+    ranked = ranked or rank_bridges(results)
+    answer, names = _answer(results, ranked, BRIDGE_ROWS, RANKED_ROWS), bridge_names(results, ranked)
+    counts, (places, unplaced) = answer["counts"], _map(results, ranked, names)
     charts = {
         "envelopes": plots.envelopes(results),
-        "margins": plots.margins(results) if answer["counts"].foundations else None,
+        "margins": plots.margins(results) if counts.foundations else None,
         "comparison": plots.pier_comparison(results),
         "histograms": plots.scenario_histograms(results),
         "boxes": plots.scenario_boxes(results),
-        "map": pier_map(results) if answer["counts"].placed else None,
-        "budget": plots.risk_against_budget(results) if answer["counts"].treatable else None,
+        "map": places,
+        "budget": plots.risk_against_budget(results) if counts.treatable else None,
     }
     return render(
         "report.html",
         ASSETS,
         **answer,
-        **_decisions(results, order),
+        **_decisions(results, np.argsort(ranked.rank)),
+        **_sheets(results, ranked),
+        **_index(names, ranked.table["status"].to_numpy(object)),
+        **appendix(results, answer["rows"], model_dir),
         report="",
-        rows=rows,
+        sheet_url=sheet_url,
+        warnings=digest.run_warnings(results),
+        unplaced=unplaced,
         work=plan_table(results).head(LISTED_ROWS).to_dict("records") if answer["plan"] else [],
         page_rows=PAGE_ROWS,
         charts=charts,
-        sheets=[_sheet(results, row, model) for row in rows[:SHEETS]],
-        unexplained=unexplained or "This pier is dry, so there is no scour to explain.",
         rejected=rejected_table(results.isel(rejected=slice(LISTED_ROWS))).to_dict("records"),
         faults=results.sizes["rejected"],
         scenarios=json.loads(results.attrs["scenarios"]),

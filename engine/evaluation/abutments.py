@@ -4,6 +4,7 @@ from math import isclose, isnan
 
 from ...physics.abutments import (
     ABUTMENT_SHAPES,
+    LONG_EMBANKMENT,
     SPILL_THROUGH,
     VERTICAL,
     amplification_factor,
@@ -14,6 +15,8 @@ from ..decisions.abutments import SQUARE_TO_FLOW
 from .cases import Case
 from .opening import deepest, grain
 from .working import Working
+
+_KU = 11.17 * 0.3048**0.5
 
 
 def _unless(used: float) -> str:
@@ -48,7 +51,7 @@ def _nchrp(work: Working, case: Case) -> None:
         words, equation = f"condition A{'' if why else ' (L ≥ 0.75 B_f)'}, Eq. 8.5", "y_u × (q_2 / q_1)^(6/7)"
     else:
         grain(work, case)
-        words, equation = "condition B, Eq. 8.6", f"(q_2 / ({work.constant(6.19, 0.5)} × D_m^(1/3)))^(6/7)"
+        words, equation = "condition B, Eq. 8.6", f"(q_2 / ({work.constant(_KU, 0.5)} × D_m^(1/3)))^(6/7)"
     work.step(words, "y_c", equation, found.contracted_depth, note=why)
     work.given("amplification", "α", found.amplification, None, _alpha(case))
     work.step(f"NCHRP 24-20{_unless(flow.by_nchrp)}", "y_N", "max(α × y_c − y, 0)", found.nchrp)
@@ -90,6 +93,14 @@ def abutment_lines(work: Working, case: Case) -> None:
         _factors(work, case)
         _froehlich(work, case)
         parts += ["y_F"] * (flow.by_froehlich > 0)
+    if found.held_hire > 0 and isclose(found.held_hire, found.scour):
+        _factors(work, case)
+        work.given("embankment length", "L", flow.embankment_length)
+        depth = f"L / {LONG_EMBANKMENT:g}"
+        equation = f"4 × {depth} × (V / √({work.constant(9.81)} × {depth}))^0.33 × K_1 / 0.55 × K_2"
+        why = f"HIRE applied until the flow was {depth} deep, and its hole does not refill."
+        work.step("HIRE in a shallower flow", "y_Hs", equation, found.held_hire, note=why)
+        parts.append("y_Hs")
     if parts:
         work.step("local scour", "y_s", deepest(parts + ["0"] * (found.scour == 0)), found.scour, note=note)
     elif flow.by_nchrp + flow.by_hire + flow.by_froehlich > 0 and not flow.depth * flow.velocity > 0:

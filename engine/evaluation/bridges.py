@@ -12,17 +12,16 @@ import xarray as xr
 
 from ...sites.errors import InputError
 from ...sites.gauges.ratings import Rating
-from ...sites.grouping import Groups, name_key, pier_bridges
-from ..decisions.status import urgency
+from ...sites.grouping import Groups, name_key
 from ..decisions.workings import FLOODS
 from ..plots.bridge import bridge_elevation
 from ..plots.sections import ground_lines, thalweg_history, trend_in_words
 from ..plots.svg import Chart
 from ..plots.wording import figure
-from ..results.bridges import bridge_table
 from ..results.digest import display_of, labels
+from ..results.leaders import Ranked, rank_bridges
 from ..results.names import foundation_name
-from ..results.ranking import ranks, rejected_table, urgency_keys, urgency_order
+from ..results.ranking import rejected_table
 from ..results.sections import stored_channels
 from ..results.variables import VARIABLES
 from ..watch.triggers import ActionLevels, Level, action_levels, bridge_triggers
@@ -83,16 +82,28 @@ def _same(one: Case, other: Case) -> bool:
     )
 
 
+def _scaled(cases: dict[str, Case], velocities: list[float], depths: list[float]) -> list[str]:
+    """The floods that are none of a foundation's rows, and whose flow is scaled from those rows."""
+    rows = list(zip(velocities, depths, strict=True))
+    return [
+        flood
+        for flood, case in list(cases.items())[:-1]
+        if all(
+            abs(case.flow.velocity - velocity) + abs(case.flow.depth - depth) > 1e-3
+            for velocity, depth in rows
+        )
+    ]
+
+
 class Evaluator:
     """A bridge goes by its rank: its place in `bridge_table`, from 1."""
 
-    def __init__(self, results: xr.Dataset, table: pd.DataFrame | None = None) -> None:
+    def __init__(self, results: xr.Dataset, ranked: Ranked | None = None) -> None:
         if reason := why_no_sheets(results):
             raise InputError(reason)
         self.results, self.display, self.rules = results, display_of(results), rules_of(results)
-        self.table = bridge_table(results) if table is None else table
-        self._urgency = ranks(urgency_order(urgency_keys(results)))
-        self._bridge = pier_bridges(results["bridge_id"].values)
+        self.ranked = ranked or rank_bridges(results)
+        self.table = self.ranked.table
         self._channels = stored_channels(results)
         self._faults = rejected_table(results)
         self._faults_of = self._faults.groupby(name_key(self._faults["bridge_id"].to_numpy(object))).indices
@@ -110,40 +121,23 @@ class Evaluator:
                 raise InputError(f"The results have no bridge named {name!r}.{hint}")
         return (1 + np.flatnonzero(keys.isin(wanted) | self.table["status"].isin(statuses))).tolist()
 
-    def _numbers(self) -> Groups:
-        """For each row of the table, its bridge's number among the foundations, or -1 with none."""
-        ids, number = self.results["bridge_id"].values, np.full(len(self.table), -1)
-        named = pd.Series(self._bridge, ids)[ids != ""]
-        named = named[~named.index.duplicated()]
-        number[:] = named.reindex(self.table["bridge_id"], fill_value=-1)
-        # A foundation with no bridge_id is a bridge of its own. The table lists them by status, then by urgency.
-        alone = np.flatnonzero(ids == "")
-        status = urgency(self.results["bridge_status"].values[alone])
-        number[self.table["bridge_id"] == ""] = self._bridge[
-            alone[np.lexsort((self._urgency[alone], status))]
-        ]
-        return number
-
     def evaluate(
         self, chosen: Sequence[int], rating: Rating | None = None, area_ratio: float = 1.0
     ) -> Iterator[Evaluation]:
         """`rating` is that of the gauge which serves these bridges, and gives the triggers' stages."""
         for rank in (rank for rank in chosen if not 1 <= rank <= len(self.table)):
             raise InputError(f"There is no bridge of rank {rank}: the results have {len(self.table):,}.")
-        numbers = self._numbers()[np.array(chosen, int) - 1]
         for start in range(0, len(chosen), _BATCH):
-            batch, number = chosen[start : start + _BATCH], numbers[start : start + _BATCH]
-            foundations, levels = self._assessed(
-                np.flatnonzero(np.isin(self._bridge, number)), rating, area_ratio
-            )
-            rows = self.table.take(np.array(batch) - 1).to_dict("records")
-            for rank, row, at in zip(batch, rows, number, strict=True):
-                yield self._evaluation(rank, row, foundations.get(at, []), levels.get(at))
+            batch = np.array(chosen[start : start + _BATCH]) - 1
+            piers = np.flatnonzero(np.isin(self.ranked.row, batch))
+            foundations, levels = self._assessed(piers, rating, area_ratio)
+            for at, row in zip(batch.tolist(), self.table.take(batch).to_dict("records"), strict=True):
+                yield self._evaluation(at + 1, row, foundations.get(at, []), levels.get(at))
 
     def _assessed(
         self, piers: Groups, rating: Rating | None, area_ratio: float
     ) -> tuple[dict[int, list[dict[str, Any]]], dict[int, ActionLevels]]:
-        """The foundations and the triggers of the bridges that `piers` make up, by the bridge's number."""
+        """The foundations and the triggers of the bridges that `piers` make up, by the bridge's row in the table."""
         if not len(piers):
             return {}, {}
         results = self.results
@@ -159,6 +153,7 @@ class Evaluator:
         owner = results["pier_index"].values
         records = np.flatnonzero(np.isin(owner, piers))
         rows = results["source_row"].values[records]
+        flows = results["velocity"].values[records, 0], results["depth"].values[records, 0]
         needs, inputs = labels(results, "need"), labels(results, "input")
         found: dict[int, list[dict[str, Any]]] = {}
         own_rows = _members(np.searchsorted(piers, owner[records]))
@@ -170,12 +165,13 @@ class Evaluator:
                 "pier": pier,
                 "name": foundation_name(own["pier_id"], own["governing_row"], own["kind"]),
                 "rows": rows[at].tolist(),
+                "scaled": _scaled(cases, *(values[at].tolist() for values in flows)),
                 "missing": list(compress(needs, own["missing"])),
                 "assumed": list(compress(inputs, own["pier_assumed"])),
             }
-            found.setdefault(self._bridge[pier], []).append(own | self._calculation(own, cases))
+            found.setdefault(self.ranked.row[pier], []).append(own | self._calculation(own, cases))
         return found, _levels(
-            part.assign(bridge_id=("pier", self._bridge[piers].astype(str).astype(object))),
+            part.assign(bridge_id=("pier", self.ranked.row[piers].astype(str).astype(object))),
             rating,
             area_ratio,
         )
@@ -208,7 +204,7 @@ class Evaluator:
         name, coded = row["bridge_id"], row.get("nbi_scour_code", "")
         at = self._faults_of.get(name_key([name])[0]) if name and self._faults_of else None
         faults = [] if at is None else self._faults.take(at).to_dict("records")
-        urgent = sorted(foundations, key=lambda own: self._urgency[own["pier"]])
+        urgent = sorted(foundations, key=lambda own: self.ranked.rank[own["pier"]])
         found = Evaluation(rank, row, propose(row["status"], urgent, coded), faults)
         if not foundations:
             return found

@@ -8,6 +8,7 @@ import numpy as np
 from ...sites.bridge_columns import ABUTMENT, COUNTERMEASURES, KINDS
 from ...sites.nbi import SCOUR_CRITICAL
 from ..decisions.status import ADEQUATE, CRITICAL, INCOMPLETE, UNKNOWN_FOUNDATION
+from ..plots.wording import count
 
 Foundation = Mapping[str, Any]  # its variables in the dataset, with its `name`
 
@@ -39,6 +40,8 @@ def propose(status: str, foundations: Sequence[Foundation], coded: str) -> Propo
     if status == CRITICAL:
         why = "The NBI rates the bridge scour critical"
         why = f"At {foundations[0]['name']}, {foundations[0]['reason']}" if foundations else why
+        if others := sum(own["status"] == CRITICAL for own in foundations[1:]):
+            why += f". {count(others, 'other foundation')} {'is' if others == 1 else 'are'} critical too"
         if coded in SCOUR_CRITICAL and coded != "3":
             return Proposal(
                 coded, "D", f"{why}. The NBI's code of {coded} rests on field evidence, and stands."

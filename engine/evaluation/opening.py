@@ -79,11 +79,14 @@ def contraction_lines(work: Working, case: Case) -> None:
     stated = not isnan(case.flow.contraction_scour)
     if not parts:
         work.given(
-            "contraction scour", "Z_c", found.scour, note="from the inventory" if stated else "none given"
+            "contraction scour",
+            "Z_c",
+            found.scour,
+            note="from the inventory's rows" if stated else "none given",
         )
         return
     if stated:
-        work.given("contraction scour", "Z_i", case.flow.contraction_scour, note="from the inventory")
+        work.given("contraction scour", "Z_i", case.flow.contraction_scour, note="from the inventory's rows")
         parts.append("Z_i")
     work.step("contraction scour", "Z_c", deepest(parts), found.scour)
 

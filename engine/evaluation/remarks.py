@@ -80,7 +80,13 @@ def _of_foundation(own: Foundation, rules: Rules, display: Display) -> Iterator[
         factor = figure(rules.floods.stand_in_factor)
         stands = f"no check flood is given, so {factor} times the design flow stands in"
         yield ASSUMED, f"{stands}. It enters the worst-case margin, and not the margin"
-    if own["given_migration"] > 0:
+    if own["scaled"] and not own["given_migration"] >= 0:
+        floods = f"{' and '.join(own['scaled'])} flood{'s' * bool(own['scaled'][1:])}"
+        yield (
+            ASSUMED,
+            f"no row gives the {floods}: that flow is read between the rows, or scaled by Manning's equation",
+        )
+    if own["given_migration"] >= 0:
         yield ASSUMED, "the channel moves here, with its lowest bed and its worst flow"
     if own.get("hydraulics_note"):
         yield NOTE, own["hydraulics_note"]

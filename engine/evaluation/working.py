@@ -52,7 +52,7 @@ class Working:
     """The lines of one foundation in one flood. Values are given in SI."""
 
     def __init__(self, display: Display) -> None:
-        self.display, self.foot = display, display.value(1.0)  # `foot` is the length unit's count in a metre
+        self.display, self._per_metre = display, display.value(1.0)
         self.lines: dict[Line, str] = {}
         self._figures: dict[str, str] = {}
         self._units: dict[str | None, tuple[float, str]] = {}
@@ -83,7 +83,7 @@ class Working:
 
     def constant(self, si: float, power: float = 1.0) -> str:
         """An equation's constant, whose unit holds a length to this power."""
-        return f"{si * self.foot**power:.4g}"
+        return f"{si * self._per_metre**power:.4g}"
 
     def numbers(self, equation: str) -> str:
         def number(symbol: re.Match[str]) -> str:

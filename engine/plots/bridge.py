@@ -10,6 +10,7 @@ from ...sites.conditions import Floats
 from ...sites.display import Display
 from ..decisions.status import Need
 from ..decisions.workings import FLOODS
+from ..results.names import capitalised
 from . import svg
 from .palette import BLUE, GREY, INK, ORANGE, PURPLE, RED
 from .svg import Chart, Scale
@@ -222,7 +223,7 @@ def bridge_elevation(
         free = min(room[at], room[at + 1]) - 3
         name = own["name"] if svg.text_width(own["name"]) < free else own["pier_id"] or own["name"]
         if free > 12:
-            parts.append(svg.text(x(stations[at]), y.end - 9, name, "middle", max(free, 24)))
+            parts.append(svg.text(x(stations[at]), y.end - 9, capitalised(name), "middle", max(free, 24)))
 
     keys = [("Ground" if ground is not None else "Bed, between foundations", _EARTH, dashes, 1.5)]
     for at in floods:

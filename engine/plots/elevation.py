@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import xarray as xr
 
-from ..results.digest import name_of, shown, unit_of
+from ..results.digest import is_abutment, name_of, shown, unit_of
 from . import svg
 from .palette import BLUE, GREY, INK, ORANGE, PURPLE, SKY
 from .svg import Chart, Scale
@@ -30,6 +30,10 @@ def _holes(results: xr.Dataset, pier: int) -> tuple[float, list[Level]]:
         return float(shown(results, name, pier))
 
     bound = bound_name(results.attrs["confidence"])
+    if is_abutment(results, pier) and "margin" in results:
+        holes = [Level("Design equation", depth("total_scour_hec18"), ORANGE, "2 3")]
+        holes += [Level("Under stress", depth("stress_scour"), PURPLE, "9 3 2 3")]
+        return min(np.nansum([depth("degradation"), depth("contraction_scour")]), holes[0].depth), holes
     if "margin" not in results:
         return 0.0, [
             Level("Estimate", depth("envelope"), BLUE),

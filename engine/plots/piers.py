@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
+from ...sites.errors import InputError
 from ..explanations.pier import PLAYERS
 from ..explanations.shares import explained
 from ..models.pier import PierModel, load_model
-from ..results.digest import applying, governing_cell, labels, shown
+from ..results.digest import applying, governing_cell, is_abutment, labels, name_of, shown
 from . import svg
 from .palette import BLUE, GREY, INK, ORANGE, RED, SKY
 from .results import scour_axis, scour_keys, scour_marks
@@ -41,9 +42,17 @@ def pier_scenarios(results: xr.Dataset, pier: int) -> Chart:
     )
 
 
+def _modelled_cell(results: xr.Dataset, pier: int, scenario: str | None) -> tuple[int, int]:
+    if is_abutment(results, pier):
+        raise InputError(
+            f"{name_of(results, pier)} has a design equation's figure and no model's: see its sheet."
+        )
+    return governing_cell(results, pier, scenario)
+
+
 def member_spread(results: xr.Dataset, pier: int, scenario: str | None = None) -> Chart:
     """Each member and each published equation, under `scenario` (default: the governing one)."""
-    cell = governing_cell(results, pier, scenario)
+    cell = _modelled_cell(results, pier, scenario)
     members, equations = labels(results, "member"), labels(results, "equation")
     scour = np.concatenate([shown(results, "member_scour", cell), shown(results, "equation_scour", cell)])
     estimate, bound = shown(results, "scour", cell), shown(results, "scour_upper", cell)
@@ -72,7 +81,7 @@ def member_spread(results: xr.Dataset, pier: int, scenario: str | None = None) -
 def why(results: xr.Dataset, pier: int, scenario: str | None = None, model: PierModel | None = None) -> Chart:
     """Each input's share (SHAP) of the scour under `scenario`. Give `model` if it was not the shipped one."""
     model = model or load_model(results.attrs["method"])
-    return waterfall(explained(results, *governing_cell(results, pier, scenario), model))
+    return waterfall(explained(results, *_modelled_cell(results, pier, scenario), model))
 
 
 def waterfall(explanation: dict[str, Any]) -> Chart:

@@ -8,7 +8,7 @@ import xarray as xr
 from ...sites.errors import InputError
 from ..decisions.plan import budget_curve, plan_table
 from ..decisions.risk import IN_DOLLARS
-from ..results.digest import by_scenario, labels, name_of, shown, unit_of
+from ..results.digest import by_scenario, is_abutment, labels, name_of, shown, unit_of
 from ..results.ranking import urgency_keys, urgency_order
 from . import svg
 from .palette import BLUE, GREY, INK, ORANGE, SKY
@@ -24,7 +24,8 @@ def scour_keys(results: xr.Dataset) -> list[Key]:
 
 
 def scour_marks(x: Scale, y: float, estimate: float, bound: float, hec18: float) -> list[str]:
-    """Our estimate and its bound, with HEC-18 beside them."""
+    """Our estimate and its bound, with HEC-18 beside them. An abutment has no bound, and so no estimate."""
+    estimate = np.nan if np.isnan(bound) else estimate
     return [
         svg.box(x(estimate), y - 4, x(bound), y + 4, SKY, tip=f"Bound {figure(bound)}"),
         svg.marker(x(hec18), y, "diamond", ORANGE, f"HEC-18 {figure(hec18)}"),
@@ -79,6 +80,9 @@ def margins(results: xr.Dataset, most: int = 12) -> Chart:
 def pier_comparison(results: xr.Dataset, most: int = 12) -> Chart:
     """The estimate for each of the `most` urgent piers under each scenario, darker where it is deeper."""
     piers, names = _leading(results, most)
+    names = [
+        f"{name} *" if is_abutment(results, pier) else name for pier, name in zip(piers, names, strict=True)
+    ]
     scour, scenarios = by_scenario(results)[piers], labels(results, "scenario")
     room = svg.label_room(names)
     slant = min(160, svg.label_room(scenarios))
@@ -105,18 +109,27 @@ def pier_comparison(results: xr.Dataset, most: int = 12) -> Chart:
             )
     right, bottom = left + cell * len(scenarios), top + row * len(names)
     parts.append(svg.text((left + right) / 2, bottom + 14, scour_axis(results), "middle"))
+    if is_abutment(results, piers).any():
+        bottom += svg.LINE
+        parts.append(svg.text(2, bottom + 14, "* An abutment: by its design equation alone.", fill=GREY))
     return svg.chart(
         "Scour of the leading piers under each scenario", parts, bottom + 26, right + slant * 0.6
     )
 
 
 def _samples(results: xr.Dataset) -> tuple[dict[str, np.ndarray], tuple[float, float]]:
-    scour = by_scenario(results)
+    """The piers' estimates. Abutments' figures are another kind, and stand in only where there is no pier."""
+    piers = ~is_abutment(results)
+    scour = by_scenario(results)[piers | ~piers.any()]
     known = {
         name: values[np.isfinite(values)]
         for name, values in zip(labels(results, "scenario"), scour.T, strict=True)
     }
     return {name: values for name, values in known.items() if len(values)}, svg.span(scour)
+
+
+def _sampled(results: xr.Dataset) -> str:
+    return "abutments, by design equation" if is_abutment(results).all() else "piers"
 
 
 def scenario_histograms(results: xr.Dataset) -> Chart:
@@ -137,7 +150,7 @@ def scenario_histograms(results: xr.Dataset) -> Chart:
                 top = min(height(piers), height(0) - 1.5)  # one deep pier among thousands must still show
                 yield svg.box(x(low) + 0.5, top, x(low + step) - 0.5, height(0), BLUE, tip=tip)
 
-    keys = [("Number of piers", "bar", BLUE)]
+    keys = [(f"Number of {_sampled(results)}", "bar", BLUE)]
     margin = 10 + svg.label_room([f"{counts.max():,}"])
     title = "Histograms of scour by scenario"
     return svg.row_chart(
@@ -157,7 +170,7 @@ def scenario_boxes(results: xr.Dataset) -> Chart:
         yield svg.box(lower, y - 10, upper, y + 10, SKY, tip=", ".join(map(figure, quartiles[at])))
         yield svg.path([(median, y - 10), (median, y + 10)], INK, stroke_width=3)
 
-    keys = [("Median", "tick", INK), ("Middle half of the piers", "bar", SKY)]
+    keys = [("Median", "tick", INK), (f"Middle half of the {_sampled(results)}", "bar", SKY)]
     title = "Box plots of scour by scenario"
     return svg.row_chart(title, list(samples), boxes, limits, scour_axis(results), keys, row=48)
 

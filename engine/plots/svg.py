@@ -110,6 +110,9 @@ def path(points: Iterable[tuple[float, float]], stroke: str = GREY, fill: str = 
 
 
 def box(x: float, y: float, right: float, bottom: float, fill: str, **style: Any) -> str:
+    """Nothing is drawn for an unknown value, such as an abutment's bound."""
+    if not math.isfinite(x + y + right + bottom):
+        return ""
     size: dict[str, Any] = {"width": abs(right - x), "height": abs(bottom - y)}
     return element("rect", x=min(x, right), y=min(y, bottom), fill=fill, **size, **style)
 

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
+from ...sites.bridge_columns import ABUTMENT, KINDS
 from ...sites.conditions import Conditions, Floats
 from ...sites.display import Display
 from ...sites.grouping import group_argmax, group_max
@@ -47,6 +48,10 @@ def name_of(results: xr.Dataset, pier: int) -> str:
     )
 
 
+def is_abutment(results: xr.Dataset, at: Any = ...) -> Any:
+    return shown(results, "kind", at) == KINDS[ABUTMENT]
+
+
 def applying(results: xr.Dataset, name: str, record: Any = ...) -> Floats:
     """A (record, scenario) variable as shown, with NaN for a design flood that the record does not have."""
     values = shown(results, name, record)
@@ -54,7 +59,7 @@ def applying(results: xr.Dataset, name: str, record: Any = ...) -> Floats:
 
 
 def by_scenario(results: xr.Dataset, name: str = "scour") -> Floats:
-    """Each pier's largest value under each scenario, as shown: (pier, scenario)."""
+    """Each foundation's largest value under each scenario, as shown: (pier, scenario)."""
     return group_max(applying(results, name), results["pier_index"].values)
 
 

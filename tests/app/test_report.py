@@ -2,7 +2,6 @@
 
 import json
 import re
-from html import unescape
 from pathlib import Path
 
 import numpy as np
@@ -12,21 +11,24 @@ import pytest
 
 from scourcast.app.report import page, workbook, write_report
 from scourcast.app.report.page import answer_html, report_html
-from scourcast.engine import assess, open_results, pier_table
+from scourcast.engine import assess, bridge_table, open_results, pier_table
 from scourcast.engine.decisions.plan import plan_table
 from scourcast.engine.models.pier.storage import SHIPPED
 from scourcast.scenarios.definitions import Scenario
 from scourcast.sites.errors import InputError
 
+from .sheet_reading import words
+
 EXAMPLES = Path(__file__).parents[2] / "examples"
 SCRIPT = "<script>alert(1)</script>"
 PIER = {"width_ft": 4, "velocity_fps": 6, "depth_ft": 9}
-COMPLETE = PIER | {"attack_angle": 0, "return_period": 100, "contraction_scour_ft": 0, "degradation_ft": 0}
-
-
-def words(html):
-    html = re.sub(r"<(style|script)\b.*?</\1>", "", str(html), flags=re.DOTALL)
-    return " ".join(unescape(re.sub(r"<[^>]*>", " ", html)).split())
+COMPLETE = PIER | {
+    "attack_angle": 0,
+    "return_period": 100,
+    "contraction_scour_ft": 0,
+    "degradation_ft": 0,
+    "abutments": "on rock",
+}
 
 
 @pytest.fixture(scope="module")
@@ -38,7 +40,7 @@ def test_knik_says_what_is_unknown_and_is_rebuilt_alike(scourcast):
     assert scourcast("assess", "-o", "out").code == 0
     report = Path("out/report.html")
     html = report.read_text(encoding="utf-8")
-    assert "No pier can be cleared until its foundation depth is known" in words(html)
+    assert "be cleared until its foundation depths are known" in words(html)
     assert "foundation_depth_ft" in html and "0 critical" not in words(html)
     assert html.count("What each input adds") == html.count('aria-label="Elevation of') == 8
     assert re.findall(r"""(?:src|href)=["'](?!#|data:)|url\(""", html) == []
@@ -56,22 +58,23 @@ def test_knik_says_what_is_unknown_and_is_rebuilt_alike(scourcast):
 @pytest.mark.parametrize(
     ("piers", "headline"),
     [
-        ([PIER], "The pier cannot be cleared until its foundation depth is known"),
-        ([PIER | {"foundation_depth_ft": 1}], "The pier is critical"),
+        ([PIER], "The bridge cannot be cleared until its foundation depths are known"),
+        ([PIER | {"foundation_depth_ft": 1}], "The bridge is critical"),
         (
             [PIER | {"foundation_depth_ft": 1}, PIER],
-            "1 of 2 piers is critical, and 1 more cannot be cleared yet",
+            "1 of 2 bridges is critical, and 1 more cannot be cleared yet",
         ),
-        ([PIER | {"foundation_depth_ft": 90}, PIER], "2 of 2 piers cannot be cleared until missing inputs"),
+        ([PIER | {"foundation_depth_ft": 90}, PIER], "2 of 2 bridges cannot be cleared until missing inputs"),
         (
             [COMPLETE | {"foundation_depth_ft": 90}] * 2,
-            "All 2 piers are clear at the design flood and under stress",
+            "All 2 bridges are clear at the check flood and under stress",
         ),
         (
             [COMPLETE | {"foundation_depth_ft": 90}, {"width_ft": 4}],
-            "The pier that could be assessed is clear",
+            "The bridge that could be assessed is clear",
         ),
-        ([COMPLETE | {"foundation_depth_ft": 90, "depth_ft": 0}], "The pier cannot be cleared"),
+        ([COMPLETE | {"foundation_depth_ft": 90, "depth_ft": 0}], "The bridge cannot be cleared"),
+        ([COMPLETE | {"foundation_depth_ft": 90, "abutments": None}], "The bridge cannot be cleared"),
     ],
 )
 def test_the_headline_claims_no_more_than_is_known(piers, headline):
@@ -79,21 +82,21 @@ def test_the_headline_claims_no_more_than_is_known(piers, headline):
 
 
 def test_the_first_screen_and_the_sheets_carry_the_tables_figures(planned):
-    table, plan = pier_table(planned), plan_table(planned)
-    first, answer = table.iloc[0], words(answer_html(planned, "report.html"))
-    assert f"{(table['status'] == 'critical').sum()} of {len(table)} piers are critical" in answer
+    table, bridges, plan = pier_table(planned), bridge_table(planned), plan_table(planned)
+    first, answer = bridges.iloc[0], words(answer_html(planned, "report.html"))
+    assert f"{(bridges['status'] == 'critical').sum()} of {len(bridges)} bridges are critical" in answer
     assert (
         f"{len(plan)} actions for ${plan['cost'].sum():,.0f} of the $600,000 budget, at illustrative costs"
         in answer
     )
-    assert (
-        f"1 {first['bridge_id']}, pier {first['pier_id']} critical \u2212{-first['margin_ft']:.1f}" in answer
-    )
+    assert f"1 {first['bridge_id']} critical \u2212{-first['least_margin_ft']:.1f}" in answer
 
-    sheets = report_html(planned).split('<details class="sheet"')[1:]
-    for sheet, row in zip(map(words, sheets), table.itertuples(), strict=False):
-        if row.kind == "abutment":
-            continue
+    html = report_html(planned)
+    assert not re.search(r"\bnan\b", html)
+    for pattern in (r'id="bridge-\d+" data-name="(.*?)"', r'<h2 class="title">(.*?)<'):
+        assert re.findall(pattern, html) == bridges["bridge_id"].tolist()
+    piers = html.split('<details class="sheet pier"')[1:]
+    for sheet, row in zip(map(words, piers), table[table["kind"] == "pier"].itertuples(), strict=True):
         assert f"Total scour {row.total_scour_ft:.1f} ft" in sheet
         assert f"This pier {planned.envelope.values[row.Index] / 0.3048:.2f}" in sheet  # not rounded twice
         assert "Gradation \u03c3g 1.3 assumed" in sheet and " nan" not in sheet
@@ -113,10 +116,12 @@ def test_users_text_stays_text_everywhere(scourcast):
 
     html = Path("out/report.html").read_text(encoding="utf-8")
     assert html.count("<script") == 1 and all(name in words(html) for name in names)
+    assert re.search(r"7 B depth_ft =1\+1 .* the row", words(html))
+    assert set(pd.read_excel("out/piers.xlsx", engine="calamine", dtype=str)["Bridge"]) == {*names, "B"}
     book = openpyxl.load_workbook("out/piers.xlsx")
-    assert book.sheetnames == ["Piers", "Bridges", "Plan", "Records", "Rejected", "About"]
+    assert book.sheetnames == ["Summary", "Piers", "Bridges", "Plan", "Records", "Rejected", "About"]
     assert not any(cell.data_type == "f" or cell.hyperlink for sheet in book for row in sheet for cell in row)
-    for sheet in book.sheetnames[:4]:
+    for sheet in book.sheetnames[1:5]:
         assert set(pd.read_excel("out/piers.xlsx", sheet, engine="calamine", dtype=str)["bridge_id"]) == {
             *names,
             *"B" * (sheet == "Bridges"),
@@ -132,8 +137,13 @@ def test_the_workbook_and_the_layer_hold_the_pier_table(planned, tmp_path):
     results["latitude"][1] = np.nan
     write_report(results, tmp_path)
     table = pier_table(results).replace("", np.nan).reset_index(drop=True)
-    sheet = pd.read_excel(tmp_path / "piers.xlsx", engine="openpyxl", dtype={"pier_id": str})
+    sheet = pd.read_excel(tmp_path / "piers.xlsx", "Piers", engine="openpyxl", dtype={"pier_id": str})
     pd.testing.assert_frame_equal(sheet, table, check_dtype=False)
+
+    first = pd.read_excel(tmp_path / "piers.xlsx", engine="calamine").groupby("Bridge", sort=False)
+    bridges = bridge_table(results).set_index("bridge_id")
+    assert len(first.first().columns) < 17 and first.first().index.equals(bridges.index)
+    np.testing.assert_allclose(first["Margin (ft)"].min(), bridges["least_margin_ft"], atol=0.006)
 
     features = json.loads((tmp_path / "piers.geojson").read_text(encoding="utf-8"))["features"]
     places = {(f["properties"]["bridge_id"], f["properties"]["pier_id"]): f["geometry"] for f in features}
@@ -146,6 +156,7 @@ def test_the_workbook_and_the_layer_hold_the_pier_table(planned, tmp_path):
 @pytest.mark.parametrize("method", ["field", "published"])
 def test_a_long_report_says_what_it_leaves_out(varied_piers, monkeypatch, tmp_path, method):
     monkeypatch.setattr(page, "RANKED_ROWS", 50)
+    monkeypatch.setattr(page, "BRIDGE_ROWS", 20)
     monkeypatch.setattr(page, "LISTED_ROWS", 3)
     monkeypatch.setattr(workbook, "MAX_ROWS", 400)
     results = assess(varied_piers, method, scenarios=[Scenario("Spring melt", velocity=1.2)])
@@ -153,6 +164,7 @@ def test_a_long_report_says_what_it_leaves_out(varied_piers, monkeypatch, tmp_pa
         write_report(results, tmp_path)
     text = words((tmp_path / "report.html").read_text(encoding="utf-8"))
     assert f"The other {results.sizes['pier'] - 50} are in piers.csv" in text
+    assert "hold the 20 most urgent of 80 bridges" in text
     assert "rejected.csv has them all" in text and "Spring melt" in text
     assert ("learned from flume tests alone" in text) == (method == "published")
     book = pd.read_excel(tmp_path / "piers.xlsx", None, engine="calamine")

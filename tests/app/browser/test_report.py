@@ -51,27 +51,27 @@ def test_the_search_finds_a_pier_by_the_name_that_the_report_gives_it(report):
         "alert": [(SCRIPT, "=1+1")],
         "Mill Road, pier 3": [],
     }.items():
-        report.get_by_label("Search").fill(typed)
+        report.get_by_label("Find a foundation").fill(typed)
         assert sorted(zip(column(report, "Bridge"), column(report, "Pier"), strict=True)) == found
 
 
 def test_status_sorts_by_urgency_and_figures_by_size(report):
     assert len(column(report, "Status")) == 25
     for _ in range(2):
-        report.get_by_role("button", name="Show more").press("Enter")
+        report.locator("#ranking").get_by_role("button", name="Show more").press("Enter")
     urgency = list(dict.fromkeys(column(report, "Status")))
     assert urgency[:3] == ["critical", "unknown foundation", "incomplete"]
     for expected in (urgency, urgency[::-1]):
-        report.get_by_role("button", name="Status").press("Enter")
+        report.locator("#ranking").get_by_role("button", name="Status").press("Enter")
         assert list(dict.fromkeys(column(report, "Status"))) == expected
     report.get_by_role("button", name="Estimate").press("Enter")
     estimates = [float(text) for text in column(report, "Estimate")]
     assert estimates == sorted(estimates) and len(estimates) == 120
 
 
-def test_a_rank_opens_its_sheet_and_the_page_fits_a_phone(report):
+def test_a_rank_opens_its_pier_and_the_page_fits_a_phone(report):
     report.locator("#piers tbody a").nth(2).press("Enter")
-    expect(report.locator("#sheet-3").get_by_role("img", name="Elevation of")).to_be_visible()
+    expect(report.locator("#pier-3").get_by_role("img", name="Elevation of")).to_be_visible()
     assert fits_a_phone(report)
 
 
@@ -79,10 +79,33 @@ def test_every_printed_page_of_the_ranking_has_its_headings(report):
     pages = printed(report)
     ranking = [page for page in pages if "Worst-case local scour (ft)" in page and page.count("Route") > 15]
     assert len(ranking) > 1 and all("Bridge Pier Status" in page for page in ranking)
-    assert len(pages) > 12  # every sheet, open or not, has a page
+    assert not any("Proposed item 113" in page for page in pages)  # a sheet prints only if it is open
 
 
-def test_the_map_zooms_moves_and_leads_to_a_piers_row(report):
+def test_a_bridge_leads_to_its_sheet_at_any_rank(report):
+    links = report.locator("#bridges tbody a")
+    links.nth(1).click()
+    expect(report.locator("#sheet-2").get_by_role("img", name="The bridge in elevation")).to_be_visible()
+    assert fits_a_phone(report)
+    links.nth(20).click()
+    found = report.locator("#finder li")
+    expect(found).to_contain_text(f"21. {links.nth(20).inner_text()}")
+    expect(found.locator("code")).to_have_text("scourcast sheet . --rank 21 -o sheet-21.html")
+    report.get_by_label("Any bridge's sheet").fill("rio penasco")
+    expect(found).to_contain_text("Río Peñasco (")
+    report.get_by_label("Any bridge's sheet").fill("alert")
+    expect(found).to_contain_text(SCRIPT)
+
+
+def test_a_sheet_prints_alone(report):
+    report.evaluate("window.print = () => {}")
+    report.locator("#bridges tbody a").nth(1).click()
+    report.locator("#sheet-2").get_by_role("button", name="Print this sheet alone").click()
+    pages = printed(report)
+    assert len(pages) <= 3 and all("not valid until signed" in page for page in pages)
+
+
+def test_the_map_zooms_moves_and_leads_to_a_bridges_row(report):
     figure = report.locator("figure:has([data-map])")
     marks, scale = figure.locator("[data-part=places] path"), figure.locator("[data-part=scale]")
     expect(figure).to_contain_text("is the longitude's sign wrong?")
@@ -95,7 +118,6 @@ def test_the_map_zooms_moves_and_leads_to_a_piers_row(report):
     for _ in range(10):
         report.mouse.wheel(0, -100)
     expect(scale).to_have_text("0.5 mi")
-    assert mill.count() == 2
     before = mill.last.bounding_box()
     report.mouse.move(before["x"] + 20, before["y"] - 60)
     report.mouse.down()
@@ -106,9 +128,9 @@ def test_the_map_zooms_moves_and_leads_to_a_piers_row(report):
     mill.first.click(force=True)
     out = figure.get_by_role("link", name="OpenStreetMap")
     assert "mlat=44.50000&mlon=-72.40000" in out.get_attribute("href")
-    figure.get_by_role("link", name="Mill Road, pier 12").click()
-    row = report.locator("#piers tr.highlight")
-    expect(row).to_have_attribute("data-name", "Mill Road, pier 12")
+    figure.get_by_role("link", name="Mill Road").click()
+    row = report.locator("#bridges tr.highlight")
+    expect(row).to_have_attribute("data-name", "Mill Road")
     expect(row).to_be_in_viewport()
 
     figure.get_by_role("button", name="Show all").click()
