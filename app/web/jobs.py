@@ -126,7 +126,7 @@ def _assess(run: Run, options: Options, progress: Progress) -> Table:
     results.attrs["source"] = run.having(*PIER_ROLES)[0].name
     run.state = "writing"
     write_results(results, run.output)
-    write_report_files(results, run.output)
+    write_report_files(results, run.output, sheet_url="../sheet?rank=")
     figures = plain(summary(results, run.output, run.output))
     run.summary = {
         name: figures[name] for name in figures if name not in ("folder", "first_rejected", "files")

@@ -45,10 +45,10 @@ def _nchrp(work: Working, case: Case) -> None:
     else:
         work.given("embankment length", "L", flow.embankment_length)
         work.given("floodplain width", "B_f", flow.floodplain_width)
-        why = ""
+        why = "L is at least 0.75 B_f." if found.live_bed else ""
     if found.live_bed:
         work.given("depth upstream", "y_u", flow.depth if isnan(flow.approach_depth) else flow.approach_depth)
-        words, equation = f"condition A{'' if why else ' (L ≥ 0.75 B_f)'}, Eq. 8.5", "y_u × (q_2 / q_1)^(6/7)"
+        words, equation = "condition A, Eq. 8.5", "y_u × (q_2 / q_1)^(6/7)"
     else:
         grain(work, case)
         words, equation = "condition B, Eq. 8.6", f"(q_2 / ({work.constant(_KU, 0.5)} × D_m^(1/3)))^(6/7)"

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from difflib import get_close_matches
-from itertools import compress
 from math import isnan
 from typing import Any, NamedTuple
 
@@ -13,23 +12,18 @@ import xarray as xr
 from ...sites.errors import InputError
 from ...sites.gauges.ratings import Rating
 from ...sites.grouping import Groups, name_key
-from ..decisions.workings import FLOODS
 from ..plots.bridge import bridge_elevation
 from ..plots.sections import ground_lines, thalweg_history, trend_in_words
 from ..plots.svg import Chart
-from ..plots.wording import figure
-from ..results.digest import display_of, labels
+from ..results.digest import display_of
 from ..results.leaders import Ranked, rank_bridges
-from ..results.names import foundation_name
 from ..results.ranking import rejected_table
 from ..results.sections import stored_channels
-from ..results.variables import VARIABLES
 from ..watch.triggers import ActionLevels, Level, action_levels, bridge_triggers
-from .cases import Case, flood_cases, rules_of
+from .cases import rules_of
 from .codes import Proposal, propose
+from .foundations import Foundation, sheet_foundations
 from .remarks import Remark, remarks
-from .totals import bound_numbers, flood_working
-from .working import Calculation, side_by_side
 
 _BATCH = 200  # bridges
 
@@ -40,14 +34,12 @@ class Surveys(NamedTuple):
 
 
 class Evaluation(NamedTuple):
-    """A foundation is its variables in the dataset, in SI, with what `Evaluator` adds."""
-
     rank: int
     bridge: dict[Any, Any]  # its row of `bridge_table`
     proposal: Proposal
     faults: list[dict[Any, Any]]
-    foundations: Sequence[dict[str, Any]] = ()  # from one end of the bridge to the other
-    governing: dict[str, Any] | None = None
+    foundations: Sequence[Foundation] = ()  # from one end of the bridge to the other
+    governing: Foundation | None = None
     remarks: Sequence[Remark] = ()
     drawing: Chart | None = None
     surveys: Surveys | None = None
@@ -61,38 +53,6 @@ def why_no_sheets(results: xr.Dataset) -> str:
     if "margin" not in results:
         return "These results hold no total scour. Add foundation depths or elevations to the inventory, and assess it."
     return ""
-
-
-def _members(group: Groups) -> list[Groups]:
-    return np.split(np.argsort(group, kind="stable"), np.cumsum(np.bincount(group))[:-1])
-
-
-def _flood_title(own: dict[str, Any], flood: str, factor: float) -> str:
-    at = FLOODS.index(flood)
-    if own["flood_stands_in"][at]:
-        return f"Check ({figure(factor)} × design)"
-    years = own["flood_return_period"][at]
-    return f"{flood.capitalize()}{'' if isnan(years) else f' ({figure(years)}-yr)'}"
-
-
-def _same(one: Case, other: Case) -> bool:
-    return all(
-        a == b or (a != a and b != b)
-        for a, b in zip(vars(one.flow).values(), vars(other.flow).values(), strict=True)
-    )
-
-
-def _scaled(cases: dict[str, Case], velocities: list[float], depths: list[float]) -> list[str]:
-    """The floods that are none of a foundation's rows, and whose flow is scaled from those rows."""
-    rows = list(zip(velocities, depths, strict=True))
-    return [
-        flood
-        for flood, case in list(cases.items())[:-1]
-        if all(
-            abs(case.flow.velocity - velocity) + abs(case.flow.depth - depth) > 1e-3
-            for velocity, depth in rows
-        )
-    ]
 
 
 class Evaluator:
@@ -136,70 +96,21 @@ class Evaluator:
 
     def _assessed(
         self, piers: Groups, rating: Rating | None, area_ratio: float
-    ) -> tuple[dict[int, list[dict[str, Any]]], dict[int, ActionLevels]]:
+    ) -> tuple[dict[int, list[Foundation]], dict[int, ActionLevels]]:
         """The foundations and the triggers of the bridges that `piers` make up, by the bridge's row in the table."""
         if not len(piers):
             return {}, {}
-        results = self.results
-        part = results.drop_dims(["record", "unassessed"], errors="ignore").isel(
-            pier=piers, rejected=slice(0)
-        )
-        columns = {
-            name: part[name].values.tolist() if name in part else [_blank(variable.dims)] * len(piers)
-            for name, variable in VARIABLES.items()
-            if variable.dims[0] == "pier"
-            and (name in part or (name.startswith(("given_", "flow_")) and name != "flow_estimated"))
-        }
-        owner = results["pier_index"].values
-        records = np.flatnonzero(np.isin(owner, piers))
-        rows = results["source_row"].values[records]
-        flows = results["velocity"].values[records, 0], results["depth"].values[records, 0]
-        needs, inputs = labels(results, "need"), labels(results, "input")
-        found: dict[int, list[dict[str, Any]]] = {}
-        own_rows = _members(np.searchsorted(piers, owner[records]))
-        for pier, cases, at, *values in zip(
-            piers, flood_cases(part), own_rows, *columns.values(), strict=True
-        ):
-            own = dict(zip(columns, values, strict=True))
-            own |= {
-                "pier": pier,
-                "name": foundation_name(own["pier_id"], own["governing_row"], own["kind"]),
-                "rows": rows[at].tolist(),
-                "scaled": _scaled(cases, *(values[at].tolist() for values in flows)),
-                "missing": list(compress(needs, own["missing"])),
-                "assumed": list(compress(inputs, own["pier_assumed"])),
-            }
-            found.setdefault(self.ranked.row[pier], []).append(own | self._calculation(own, cases))
+        part = self.results.drop_dims(["record", "unassessed"], errors="ignore")
+        part, rows = part.isel(pier=piers, rejected=slice(0)), self.ranked.row[piers]
+        found: dict[int, list[Foundation]] = {}
+        for row, own in zip(rows, sheet_foundations(self.results, piers, part), strict=True):
+            found.setdefault(row, []).append(own)
         return found, _levels(
-            part.assign(bridge_id=("pier", self.ranked.row[piers].astype(str).astype(object))),
-            rating,
-            area_ratio,
+            part.assign(bridge_id=("pier", rows.astype(str).astype(object))), rating, area_ratio
         )
-
-    def _calculation(self, own: dict[str, Any], cases: dict[str, Case]) -> dict[str, Any]:
-        """The governing flow has a column of its own only where it is none of the floods."""
-        *others, governing = cases
-        leading = next((flood for flood in others if _same(cases[flood], cases[governing])), governing)
-        floods = others if leading in others else list(cases)
-        workings = [flood_working(cases[flood], self.rules, self.display) for flood in floods]
-        calculation: Calculation = side_by_side(workings, floods.index(leading))
-        return {
-            "floods": {flood: FLOODS.index(flood) for flood in floods},
-            "titles": {flood: _flood_title(own, flood, self.rules.floods.stand_in_factor) for flood in cases},
-            "leading": leading,
-            "calculation": calculation,
-            "bound_numbers": bound_numbers(
-                cases[governing], own["contraction_scour"], own["local_scour"], self.display
-            ),
-            "lowering": {flood: case.scour.lowering for flood, case in cases.items()},
-            "water": {
-                flood: case.flow.water_offset + case.flow.depth if case.flow.depth > 0 else np.nan
-                for flood, case in cases.items()
-            },
-        }
 
     def _evaluation(
-        self, rank: int, row: dict[Any, Any], foundations: list[dict[str, Any]], levels: ActionLevels | None
+        self, rank: int, row: dict[Any, Any], foundations: list[Foundation], levels: ActionLevels | None
     ) -> Evaluation:
         name, coded = row["bridge_id"], row.get("nbi_scour_code", "")
         at = self._faults_of.get(name_key([name])[0]) if name and self._faults_of else None
@@ -221,7 +132,7 @@ class Evaluator:
             levels=levels,
         )
 
-    def _surveys(self, bridge: int, foundations: list[dict[str, Any]]) -> Surveys | None:
+    def _surveys(self, bridge: int, foundations: list[Foundation]) -> Surveys | None:
         """None where the one survey is already in the drawing."""
         channels, system = self._channels, self.display.system
         drawn = not any(isnan(own["given_station"] + own["given_bed_elevation"]) for own in foundations)
@@ -230,10 +141,6 @@ class Evaluator:
         marks = [(own["pier_id"], own["given_station"], own["critical_elevation"]) for own in foundations]
         charts = ground_lines(channels, bridge, system, marks), thalweg_history(channels, bridge, system)
         return Surveys(trend_in_words(channels, bridge, system), [chart for chart in charts if chart])
-
-
-def _blank(dims: tuple[str, ...]) -> Any:
-    return np.nan if len(dims) == 1 else [np.nan] * len(FLOODS)
 
 
 def _levels(numbered: xr.Dataset, rating: Rating | None, area_ratio: float) -> dict[int, ActionLevels]:

@@ -1,7 +1,7 @@
 """The NBI item 113 and SNBI B.AP.03 that a bridge's status supports. They are proposals for the engineer."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,8 +9,7 @@ from ...sites.bridge_columns import ABUTMENT, COUNTERMEASURES, KINDS
 from ...sites.nbi import SCOUR_CRITICAL
 from ..decisions.status import ADEQUATE, CRITICAL, INCOMPLETE, UNKNOWN_FOUNDATION
 from ..plots.wording import count
-
-Foundation = Mapping[str, Any]  # its variables in the dataset, with its `name`
+from .foundations import Foundation
 
 
 class Proposal(NamedTuple):

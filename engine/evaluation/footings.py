@@ -119,7 +119,7 @@ def footing_lines(work: Working, case: Case, plain: str) -> None:
     if earlier := level < lowering - 1e-4:
         note = "The hole is deepest before the bed has sunk all the way, and does not refill."
         work.given("lowering when the hole is deepest", sunk := "Z_h", level, note=note)
-    work.step("footing's underside above the bed", "h_0", f"{sunk} − d_f − T", height)
+    work.step("underside above the bed", "h_0", f"{sunk} − d_f − T", height)
     if found.stem <= -height - cap.cap_thickness:
         words, equation = "hole, which does not reach the footing", plain
     else:

@@ -45,17 +45,16 @@ def _pressure_flow(work: Working, case: Case, live: bool) -> None:
     upstream, chord, deck = flow.deck_depth, flow.low_chord_height, flow.deck_thickness
     work.given("depth upstream", "h_u", upstream)
     work.given("low chord's height", "h_b", chord)
+    depth, share, weir = "h_u", "", ""
     if not isnan(deck):
         work.given("deck thickness", "T_d", deck)
-    depth, share, weir = "h_u", "", ""
-    if upstream > chord + deck:
         below = discharge_below_deck(1.0, upstream, chord, deck)
-        work.step("share of flow below the deck's top", "s", "((h_b + T_d) / h_u)^(8/7)", below, None)
-        depth, share, weir = "(h_b + T_d)", " / s", " × (T_d / (h_u − h_b))^(−0.1)"
-    words, note = "depth after scour under the deck", ""
+        work.step("flow below the deck, Eq. 6.15", "s", "min((h_b + T_d) / h_u, 1)^(8/7)", below, None)
+        depth, share, weir = "min(h_u, h_b + T_d)", " / s", " / min(T_d / (h_u − h_b), 1)^0.1"
+    words, note = "scoured depth under it", ""
     if isnan(found.free_depth):
         equation = f"{depth} / s^(6/7)" if share else depth
-        note = "No opening is described: it is taken to narrow nothing and to pass the whole flow."
+        note = "No opening is described: it is taken to narrow nothing."
     else:
         equation = f"{depth} × (Q_2 / Q_1{share})^(6/7) × (W_1 / W_2)^k_1" if live else "y_2"
     work.step(words, "y_2p", equation, found.pressure_depth, note=note)
@@ -86,7 +85,9 @@ def contraction_lines(work: Working, case: Case) -> None:
         )
         return
     if stated:
-        work.given("contraction scour", "Z_i", case.flow.contraction_scour, note="from the inventory's rows")
+        work.given(
+            "stated contraction scour", "Z_i", case.flow.contraction_scour, note="from the inventory's rows"
+        )
         parts.append("Z_i")
     work.step("contraction scour", "Z_c", deepest(parts), found.scour)
 

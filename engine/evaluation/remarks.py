@@ -13,7 +13,7 @@ from ..decisions.decide import ASSESSED, NOT_ASSESSED, ONE_ASSESSED
 from ..decisions.rules import Rules
 from ..plots.wording import count, figure, quantity
 from ..results.names import capitalised
-from .codes import Foundation
+from .foundations import Foundation
 
 _ABUTMENTS = {
     NOT_ASSESSED: "The abutments are not assessed, so the bridge cannot be cleared.",

@@ -16,7 +16,7 @@ from .palette import BLUE, GREY, INK, ORANGE, PURPLE, RED
 from .svg import Chart, Scale
 from .wording import figure
 
-Foundation = Mapping[str, Any]  # as in `evaluation.bridges.Evaluation`
+Foundation = Mapping[str, Any]  # as in `evaluation.foundations`
 
 WIDTH, _LEFT, _RIGHT, _HEIGHT = 900, 62, 892, 235
 _WATER, _SOIL, _ROCK, _CONCRETE, _EARTH = "#DCEDF8", "#EFE6D5", "#A8A094", "#C4CAD1", "#7A6544"
@@ -103,6 +103,19 @@ def _foundation(frame: _Frame, own: Foundation, at: int, top: float) -> Iterator
     else:
         ends = x(station - wide) - 5, x(station + wide) + 5
         yield svg.path([(end, y(base)) for end in ends], INK, stroke_width=3)
+
+
+def _names(frame: _Frame, foundations: Sequence[Foundation]) -> Iterator[str]:
+    """In full where they all fit, and otherwise as their ids, cut to fit."""
+    places = frame.x(frame.stations)
+    gaps = np.diff(np.r_[-places[0], places, 2 * WIDTH - places[-1]])
+    room = np.minimum(gaps[:-1], gaps[1:]) - 8
+    names = [capitalised(own["name"]) for own in foundations]
+    if any(svg.text_width(name) > free for name, free in zip(names, room, strict=True)):
+        names = [own["pier_id"] or name for own, name in zip(foundations, names, strict=True)]
+    for name, place, free in zip(names, places, room, strict=True):
+        if free > 30 or svg.text_width(name) <= free + 6:
+            yield svg.text(place, frame.y.end - 9, name, "middle", max(free, 30))
 
 
 def _legend(keys: Sequence[tuple[str, str, str, float]], top: float) -> Iterator[str]:
@@ -217,13 +230,9 @@ def bridge_elevation(
         under: Any = np.interp(span, stations, tops)
         outline = np.r_[span, span[::-1], span[0]], np.r_[under, under[::-1] + deck, under[0]]
         parts.append(_line(frame, *outline, INK, _CONCRETE, stroke_width=0.7, fill_opacity=0.8))
-    room = np.diff(x(np.r_[2 * x.low - stations[0], stations, 2 * x.high - stations[-1]]))
     for at, own in enumerate(foundations):
         parts += _foundation(frame, own, at, tops[at])
-        free = min(room[at], room[at + 1]) - 3
-        name = own["name"] if svg.text_width(own["name"]) < free else own["pier_id"] or own["name"]
-        if free > 12:
-            parts.append(svg.text(x(stations[at]), y.end - 9, capitalised(name), "middle", max(free, 24)))
+    parts += _names(frame, foundations)
 
     keys = [("Ground" if ground is not None else "Bed, between foundations", _EARTH, dashes, 1.5)]
     for at in floods:

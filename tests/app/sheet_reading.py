@@ -21,7 +21,7 @@ def words(html):
 def _python(html):
     text = re.sub(r"<sup>(.*?)</sup>", r"**(\1)", re.sub(r"<sub>(.*?)</sub>", r"_\1", html))
     text = re.sub(r"(?<=[\w)′″]) (?=[\w(√])", " * ", unescape(text))  # an equation in symbols has no ×
-    return text.translate(str.maketrans({"×": "*", "−": "-", "√": "sqrt", "′": "_p", "″": "_pp"}))
+    return text.translate(str.maketrans({"×": "*", "−": "-", "√": "sqrt", "′": "_prime", "″": "_second"}))
 
 
 def number(text):

@@ -23,8 +23,6 @@ from scourcast.sites.sections import read_sections
 
 from .sheet_reading import bound_totals, checked_workings, words
 
-pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
-
 ROOT = Path(__file__).parents[2]
 EXAMPLES = ROOT / "examples"
 FOOT = 0.3048
@@ -73,7 +71,7 @@ CASES = {
     "pressure flow": (PIER | OPENING | {"low_chord_height_ft": 9, "deck_thickness_ft": 4}, "Eq. 6.14"),
     "bare deck": (PIER | {"low_chord_height_ft": 7, "deck_thickness_ft": 2}, "No opening is described"),
     "wide": (PIER | {"width_ft": 20}, "Wide pier"),
-    "clay": (PIER | {"bed": "cohesive", "d50_mm": 0.01}, "Clay"),
+    "clay": (PIER | {"bed": "cohesive", "critical_velocity_fps": 2}, "Clay"),
     "rock": (PIER | {"rock_depth_ft": 6, "scour_ft": 4}, "depth to rock"),
     "measured": (PIER | {"scour_ft": 15}, "Before the site's measurements were counted"),
     "condition A": (
@@ -277,7 +275,17 @@ def test_sections_and_warnings_are_stored_with_the_results(scourcast, kind):
         "s.csv", index=False
     )
     outcome = scourcast(
-        "assess", "piers.parquet", "--sections", "s.csv", "--format", kind, "--no-report", "-o", "out"
+        "assess",
+        "piers.parquet",
+        "--sections",
+        "s.csv",
+        "--units",
+        "us",
+        "--format",
+        kind,
+        "--no-report",
+        "-o",
+        "out",
     )
     notes = [note[6:] for note in outcome.err.splitlines() if note.startswith("Note: ")]
     results = open_results("out")

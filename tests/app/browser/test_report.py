@@ -127,7 +127,7 @@ def test_the_map_zooms_moves_and_leads_to_a_bridges_row(report):
 
     mill.first.click(force=True)
     out = figure.get_by_role("link", name="OpenStreetMap")
-    assert "mlat=44.50000&mlon=-72.40000" in out.get_attribute("href")
+    assert "mlat=44.50000&mlon=-72.39800" in out.get_attribute("href")
     figure.get_by_role("link", name="Mill Road").click()
     row = report.locator("#bridges tr.highlight")
     expect(row).to_have_attribute("data-name", "Mill Road")

@@ -78,5 +78,7 @@ def test_a_figure_without_its_data_or_its_model_is_refused(planned):
     for draw in (pier_map, results.margins, results.risk_against_budget):
         with pytest.raises(InputError):
             draw(plain)
+    with pytest.raises(InputError, match="West abutment has a design equation"):
+        piers.why(planned, 0)
     with pytest.raises(InputError, match="cannot explain"):
-        piers.why(planned.assign_attrs(model="other"), 0)
+        piers.why(planned.assign_attrs(model="other"), 1)
