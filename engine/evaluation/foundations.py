@@ -76,7 +76,7 @@ def _calculation(own: Foundation, cases: dict[str, Case], rules: Rules, display:
 
 def _columns(part: xr.Dataset) -> dict[str, list[Any]]:
     """An input that the inventory lacks is NaN."""
-    blanks = {f"given_{name}": np.nan for name in Foundations.names()}
+    blanks: dict[str, Any] = {f"given_{name}": np.nan for name in Foundations.names()}
     blanks |= {f"flow_{name}": [np.nan] * len(FLOODS) for name in Flow.names()}
     stored = (name for name, variable in VARIABLES.items() if variable.dims[0] == "pier" and name in part)
     columns = {name: [blank] * part.sizes["pier"] for name, blank in blanks.items()}

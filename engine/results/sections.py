@@ -40,7 +40,7 @@ def stored_channels(results: xr.Dataset) -> Channels | None:
         Sections(
             names=names[first],
             bridge=np.cumsum(first) - 1,
-            date=results["survey_date"].values.astype(str).astype("datetime64[D]"),
+            date=np.array(results["survey_date"].values.tolist(), "datetime64[D]"),
             side=results["survey_side"].values.astype(object),
             starts=np.r_[0, np.cumsum(results["survey_points"].values)],
             station=results["ground_station"].values,
