@@ -38,7 +38,9 @@ def _shown(
         was, now = (
             "-" if pd.isna(v) or v == "" else word(v) for v in (row[f"{name}_{side}"] for side in SIDES)
         )
-        return now if was == now else f"{was} {arrow} {now}"
+        return (
+            now if was == now else f" {arrow} ".join("none" if text == "-" else text for text in (was, now))
+        )
 
     rows = table.head(most).to_dict("records")
     cells = {header: [row[name] or "-" for row in rows] for header, name in names.items()}
@@ -60,7 +62,7 @@ def bridges_shown(found: Comparison, most: int, arrow: str = "->", *, whole: boo
         "Status": ("status", str),
         **_margin(found, "least_margin"),
         "Critical at (years)": ("critical_return_period", _flood),
-        **({"Chance next year": ("annual_probability", chance)} if whole else {}),
+        **({"Chance in its life": ("lifetime_probability", chance)} if whole else {}),
         "Loss a year": ("expected_annual_loss", dollars),
         "Plan": ("plan", str),
     }

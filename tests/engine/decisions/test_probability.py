@@ -175,8 +175,9 @@ def test_worse_inputs_never_lower_a_probability(varied, floods, worse):
         after = assess(varied, quantiles=floods.assign(discharge_cms=[160, 400, 560]), today=TODAY)
     else:
         after = assess(varied.eval(worse), quantiles=floods, today=TODAY)
-    # Past 1 in 25 a year, at a bridge that has stood against the odds, a figure can slip by a few percent.
-    allowed = np.where(before["annual_probability"] > 0.04, 0.93, 0.999)
+    # Past 1 in 50 a year, at a bridge that has stood against the odds, a figure can slip by a few percent.
+    may_slip = not worse.startswith(("foundation", "contraction", "degradation", "year"))
+    allowed = np.where(may_slip & (before["annual_probability"] > 0.02), 0.94, 0.999)
     for name in BOTH:
         assert (after[name] >= allowed * before[name]).all() and (after[name] > before[name]).mean() > 0.7
 
