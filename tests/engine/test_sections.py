@@ -70,7 +70,7 @@ def test_the_lowest_bed_is_the_least_of_every_survey_within_reach():
     sections = read_sections(pd.concat([surveys([100, 95, 99]), surveys([90], "b 2")]))
     bridge = sections.find(["A", "A", "a", "A", "A", "B2", "C"])
     lowest = lowest_bed(sections, bridge, np.array([21, 10, 102, 200, np.nan, 20, 20]), reach=2)
-    np.testing.assert_allclose(lowest.elevation, [95, 99, 105, np.nan, np.nan, 90, np.nan])
+    np.testing.assert_allclose(lowest.elevation, [95, 99.5, 105, np.nan, np.nan, 90, np.nan])
     assert lowest.date[0] == np.datetime64("2001-07-01") and np.isnat(lowest.date[3])
 
 
@@ -113,3 +113,36 @@ def test_montanas_surveys_show_two_falling_beds_and_one_channel_on_the_move():
     assert channel.surveys.tolist() == [12, 17, 11, 15]
     assert (channel.degradation(50) > 0).tolist() == [True, False, True, False]
     assert channel.drift.clear.tolist() == [False, True, False, False]
+
+
+def lowest_beside(*lines):
+    """At station 0, from lines of (station, elevation) that were surveyed a year apart."""
+    rows = [
+        {"bridge_id": "A", "date": f"{2000 + year}-07-01", "station_m": x, "elevation_m": z}
+        for year, line in enumerate(lines)
+        for x, z in line
+    ]
+    sections = read_sections(pd.DataFrame(rows))
+    return lowest_bed(sections, sections.find(["A"]), np.zeros(1)).elevation[0]
+
+
+WALL = [(-20, 110), (0, 100), (20, 90), (60, 90), (80, 110)]
+
+
+@pytest.mark.parametrize("way", [1, -1])
+@pytest.mark.parametrize(
+    ("lines", "lowest"),
+    [
+        ([WALL], 100),
+        ([[(-20, 100), *WALL[1:]]], 100),  # the top of a bank
+        ([[*WALL[:2], (2, 97), (4, 98), *WALL[2:]]], 97),  # a hole in the slope
+        ([[*WALL[:2], (8, 96), (14, 99), (60, 99)]], 98.5),  # a wide hole at the toe of a slope
+        ([[*WALL[:2], (3, 98), (40, 98), (60, 100)]], 98),  # a flat floor
+        ([[*WALL[:2], (8, 96)]], 98.5),  # the survey does not show the far side
+        ([[(-20, 100), (60, 100)], WALL], 98.5),  # the ground was once level
+        ([WALL, [*WALL[:2], (20, 80), *WALL[3:]]], 98.5),  # the slope has steepened
+        ([WALL, [(x, z - 2) for x, z in WALL]], 98),
+    ],
+)
+def test_a_slope_beside_a_foundation_is_not_a_hole(lines, lowest, way):
+    assert lowest_beside(*([(way * x, z) for x, z in line][::way] for line in lines)) == pytest.approx(lowest)
