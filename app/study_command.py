@@ -53,12 +53,10 @@ def study_options(args: argparse.Namespace) -> dict[str, Any]:
 
 
 def _print_flows(study: "Study") -> None:
-    from ..sites.units import display_unit
+    from ..sites.display import Display
 
     flows = study.flows()
-    flow, length, speed = (
-        display_unit(name, study.system).label for name in ("discharge", "length", "velocity")
-    )
+    flow, length, speed = map(Display(study.system).label, ("discharge", "length", "velocity"))
     shown = flows.head(_MOST_LINES)
     print_table(
         [

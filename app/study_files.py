@@ -10,27 +10,27 @@ import pandas as pd
 from ..engine.hydraulics.pictures import profile_picture, section_picture
 from ..engine.results.files import output_file
 from ..engine.results.spreadsheets import write_csv
+from ..sites.display import Display
 from ..sites.errors import UsageError
 from ..sites.rivers.solving import Solved
 from ..sites.rivers.study import Study
-from ..sites.units import Unit, display_unit
 from .inventory_file import write_inventory
 from .pages import render
 
 _SHEET_ROWS = 2**20 - 1
 
 
-def _river(cases: Sequence[Solved], flows: pd.DataFrame, unit: Unit) -> dict[str, Any]:
+def _river(cases: Sequence[Solved], flows: pd.DataFrame, shown: Display) -> dict[str, Any]:
     """A river with one bridge shows its profile beside that bridge."""
     reaches = dict.fromkeys(section.reach for section in cases[0].model.river.sections[::-1])
-    profiles = [(reach, profile_picture(cases, reach, unit)) for reach in reaches]
+    profiles = [(reach, profile_picture(cases, reach, shown)) for reach in reaches]
     alone = len(profiles) == len(cases[0].crossings) == 1
     bridges = [
         {
             "name": crossing.bridge.name,
             "method": cases[0].model.method[0].upper() + cases[0].model.method[1:],
             "pictures": [
-                ("Upstream face", section_picture(cases, crossing, unit)),
+                ("Upstream face", section_picture(cases, crossing, shown)),
                 *([("Profile", profiles[0][1])] if alone else []),
             ],
             "flows": flows.loc[[crossing.bridge.name]].itertuples(index=False),
@@ -43,17 +43,17 @@ def _river(cases: Sequence[Solved], flows: pd.DataFrame, unit: Unit) -> dict[str
 def pictures_page(study: Study) -> str:
     """Each profile and bridge section, as one self-contained page."""
     flows, remarks = study.flows(), study.remarks()
-    units = [display_unit(dimension, study.system) for dimension in ("discharge", "length", "velocity")]
-    rivers = [_river(cases, flows, units[1]) for cases in study.solved]
+    display = Display(study.system)
+    rivers = [_river(cases, flows, display) for cases in study.solved]
     if (shown := sum(len(river["bridges"]) for river in rivers)) < flows.index.nunique():
         remarks.append(f"Only the first {shown} bridges are pictured.")
-    names = ("Discharge", "Water surface", "Fastest at a support")
+    names = {"Discharge": "discharge", "Water surface": "length", "Fastest at a support": "velocity"}
     return render(
         "hydraulics.html",
         title=study.sources[0].name if study.sources else "survey",
         remarks=remarks,
         rivers=rivers,
-        headings=[f"{name} ({unit.label})" for name, unit in zip(names, units, strict=True)],
+        headings=[f"{name} ({display.label(dimension)})" for name, dimension in names.items()],
     )
 
 

@@ -10,12 +10,12 @@ from ...physics.hydraulics.edges import GROUND, PIER
 from ...physics.hydraulics.geometry import Section
 from ...physics.hydraulics.profile import FAULTS, LEVEL, THROUGH, lay_out
 from ...physics.hydraulics.section import of_kind, wet
+from ...sites.display import Display
 from ...sites.rivers.crossing import Crossing
 from ...sites.rivers.ladder import named_profiles
 from ...sites.rivers.model import Model
 from ...sites.rivers.solving import Solved
 from ...sites.rivers.study import Study
-from ...sites.units import display_unit
 from ..workbench.afflux_formulas import FORMULAS, afflux_at
 
 
@@ -85,6 +85,6 @@ def study_afflux(
     for name in FORMULAS:
         table[name] = [each[name]["afflux"] if each[name]["in_domain"] else np.nan for each in found]
     dimensions = dict.fromkeys(("solver", "depth", *FORMULAS), "length") | {"discharge": "discharge"}
-    units = {name: display_unit(dimension, study.system) for name, dimension in dimensions.items()}
-    table = table.assign(**{name: table[name] / unit.factor for name, unit in units.items()})
-    return table, {name: unit.label for name, unit in units.items()}
+    shown = Display(study.system)
+    table = table.assign(**{name: shown.value(table[name], kind) for name, kind in dimensions.items()})
+    return table, {name: shown.label(kind) for name, kind in dimensions.items()}

@@ -8,9 +8,9 @@ import numpy as np
 from ...physics.hydraulics import panels as p
 from ...physics.hydraulics.geometry import FAR, Floats
 from ...physics.hydraulics.profile import FAULTS, LEVEL
+from ...sites.display import Display
 from ...sites.rivers.crossing import Crossing
 from ...sites.rivers.solving import Solved
-from ...sites.units import Unit
 from ..plots import svg
 from ..plots.palette import BLUE, GREEN, GREY, INK, ORANGE, PURPLE, RED, SKY
 
@@ -36,18 +36,22 @@ def _floods(cases: Sequence[Solved]) -> list[tuple[str, str, Floats]]:
 class _Frame:
     """Axes that take metres and show the user's unit."""
 
-    def __init__(self, xs: Floats, zs: Sequence[float], keys: list[svg.Key], across: str, unit: Unit) -> None:
+    def __init__(
+        self, xs: Floats, zs: Sequence[float], keys: list[svg.Key], across: str, shown: Display
+    ) -> None:
         self.parts, top = svg.legend(keys)
-        low, high = min(zs) / unit.factor, max(zs) / unit.factor
-        margin, self.bottom, self._unit = 0.06 * (high - low) + 0.01, top + _HEIGHT, unit.factor
-        self._x = svg.Scale(min(xs) / unit.factor, max(xs) / unit.factor + 1e-6, _LEFT, svg.WIDTH - 14)
+        low, high = shown.value(min(zs)), shown.value(max(zs))
+        margin, self.bottom, self._shown = 0.06 * (high - low) + 0.01, top + _HEIGHT, shown
+        self._x = svg.Scale(shown.value(min(xs)), shown.value(max(xs)) + 1e-6, _LEFT, svg.WIDTH - 14)
         self._y = svg.Scale(low - margin, high + margin, self.bottom, top)
-        self.parts += svg.x_axis(self._x, top, self.bottom, f"{across} ({unit.label})", "{:,g}".format)
-        self.parts += svg.y_axis(self._y, _LEFT, svg.WIDTH - 14, f"Elevation ({unit.label})", "{:,g}".format)
+        self.parts += svg.x_axis(self._x, top, self.bottom, f"{across} ({shown.label()})", "{:,g}".format)
+        self.parts += svg.y_axis(
+            self._y, _LEFT, svg.WIDTH - 14, f"Elevation ({shown.label()})", "{:,g}".format
+        )
 
     def place(self, x: Floats | Sequence[float], z: Floats | Sequence[float]) -> list[tuple[float, float]]:
-        across = np.clip(self._x(np.asarray(x) / self._unit), self._x.start, self._x.end)
-        up = np.clip(self._y(np.asarray(z) / self._unit), self._y.end, self._y.start)
+        across = np.clip(self._x(self._shown.value(np.asarray(x))), self._x.start, self._x.end)
+        up = np.clip(self._y(self._shown.value(np.asarray(z))), self._y.end, self._y.start)
         return list(zip(across.tolist(), up.tolist(), strict=True))
 
     def solid(self, x: Floats, z: Floats, fill: str) -> None:
@@ -57,7 +61,7 @@ class _Frame:
         return svg.chart(description, self.parts, self.bottom + 42)
 
 
-def profile_picture(cases: Sequence[Solved], reach: str, unit: Unit) -> svg.Chart:
+def profile_picture(cases: Sequence[Solved], reach: str, shown: Display) -> svg.Chart:
     river, floods = cases[0].model.river, _floods(cases)
     own = [at for at, section in enumerate(river.sections) if section.reach == reach]
     x = np.cumsum([0, *(river.sections[at].lengths[1] for at in own[1:])])
@@ -73,7 +77,7 @@ def profile_picture(cases: Sequence[Solved], reach: str, unit: Unit) -> svg.Char
         [*bed, *levels, *(each.low_chord + each.deck_thickness for each in decks)],
         keys,
         "Distance upstream",
-        unit,
+        shown,
     )
     frame.solid(x, bed, _EARTH)
     for name, colour, solution in floods:
@@ -98,7 +102,7 @@ def _through(x: Floats, z: Floats, left: float, right: float) -> tuple[Floats, F
     return np.r_[left, x[inside], right], np.r_[np.interp(left, x, z), z[inside], np.interp(right, x, z)]
 
 
-def section_picture(cases: Sequence[Solved], crossing: Crossing, unit: Unit) -> svg.Chart:
+def section_picture(cases: Sequence[Solved], crossing: Crossing, shown: Display) -> svg.Chart:
     """The upstream face, to half an opening beyond each abutment."""
     panels, floods, supports = crossing.panels, _floods(cases), crossing.supports
     gap = panels[p.spanned(panels)]
@@ -113,7 +117,9 @@ def section_picture(cases: Sequence[Solved], crossing: Crossing, unit: Unit) -> 
     ground = _through(crossing.ground[:, 0], crossing.ground[:, 1], left, right)
     levels = [solution[crossing.at, LEVEL] for *_, solution in floods]
     keys = [(name, "bar", colour) for name, colour, _ in floods] + [("abutment toe", "triangle", RED)]
-    frame = _Frame(x, [ground[1].min(), *levels, *gap[:, p.ROAD : p.ROAD + 2].ravel()], keys, "Station", unit)
+    frame = _Frame(
+        x, [ground[1].min(), *levels, *gap[:, p.ROAD : p.ROAD + 2].ravel()], keys, "Station", shown
+    )
     for (name, colour, _), level in zip(floods, levels, strict=True):
         frame.parts.append(
             svg.path(frame.place([left, right], [level, level]), colour, stroke_width=1.5, tip=name)

@@ -1,5 +1,6 @@
 """What only the owner knows: bed material and foundations, kept in a small table that outlives each import."""
 
+import re
 import warnings
 from collections.abc import Sequence
 from dataclasses import replace
@@ -14,6 +15,7 @@ from ..grouping import name_key
 from ..inventory import INVENTORY_COLUMNS
 from ..missing_codes import blank_unlikely_codes
 from ..tables import Source, Table, read_table
+from ..unknowns import stated_unknown
 
 _SELECTORS = ("pier_id", "bridge_id", "kind")  # which foundations a row is for, the narrowest first
 _OF_A_FLOW = {
@@ -29,6 +31,18 @@ DETAIL_COLUMNS = tuple(
 _MEASURED = ["scour", "date", "scour_method"]
 # Two ways to say one thing. The engine takes the more cautious, so a narrower row must clear a wider one's.
 _ALTERNATIVES = (("foundation_depth", "critical_elevation"), ("footing_top_depth", "footing_top_elevation"))
+# "Unknown" in one of these undoes a wider row's value. The assessment is cautious about each when it is blank.
+_MAY_BE_UNKNOWN = (
+    *("foundation_depth", "critical_elevation", "d50", "nose", "attack_angle"),
+    *("debris", "degradation", "channel_stability"),
+)
+_UNKNOWN = "unknown "  # before a column's name, marks the rows that say so
+# What a header that is not read may hold: how deep a foundation goes, or which foundations its row is for.
+_FOOT = r"(?=.*(footing|foundation|pile|shaft))(?=.*(bottom|base|tip|elev|depth|length))"
+_NAMING = {
+    "bridge_id": r"bridge|crossing|(?<!sub)structure|river",
+    "pier_id": r"pier|bent|support|substructure|abutment|unit|element",
+}
 
 
 def keys(names: pd.Series) -> pd.Series:
@@ -36,30 +50,51 @@ def keys(names: pd.Series) -> pd.Series:
     return pd.Series(name_key(names.astype("str").array), names.index, "str").mask(names.isna())
 
 
-def check_headers(table: Table, where: object) -> None:
-    """A column that is lost here is lost to the assessment too, with nothing there to show it."""
-    for header, column in table.suspect.items():
+def check_headers(table: Table, where: object, **patterns: str) -> None:
+    """A column that is lost here is lost to the assessment too, with nothing there to show it.
+
+    `patterns` find the headers that may be meant for a column, besides those that the reader suspects.
+    """
+    meant = {
+        header: column
+        for column, pattern in {**patterns, "foundation_depth or critical_elevation": _FOOT}.items()
+        for header in table.ignored
+        if re.search(pattern, header, re.IGNORECASE)
+    }
+    for header, column in {**meant, **table.suspect}.items():
         raise InputError(
-            f"{where}: the column {header!r} is not read. If it is {column}, name it so, with its unit."
+            f"{where}: the column {header!r} is not read. If it is {column}, name it so, with any unit. "
+            "If not, delete it."
         )
     if table.ignored:
         warnings.warn(f"{where}: not read: {', '.join(table.ignored)}.", stacklevel=1)
 
 
+def with_unknowns(table: Table, source: Source, **options: Any) -> pd.DataFrame:
+    """The table's records, with a mark for each cell that says "unknown"."""
+    unknown = stated_unknown(source, table, _MAY_BE_UNKNOWN, **options)
+    marks = {_UNKNOWN + name: np.where(rows, 1.0, np.nan) for name, rows in unknown.items() if rows.any()}
+    return table.records.assign(**marks)
+
+
 def read_details(source: Source, **options: Any) -> pd.DataFrame:
     table = read_table(source, DETAIL_COLUMNS, **options)
     where = table.source or "The foundations table"
-    check_headers(table, where)
+    check_headers(table, where, **{name: _NAMING[name] for name in _NAMING if name not in table.records})
     for fault in table.problems.head(1).itertuples():
         raise InputError(f"{where}, row {fault.source_row}, column {fault.column}: {fault.reason}.")
     blank_unlikely_codes(table)
-    records = table.records
-    if "bridge_id" in records and "pier_id" in records:
-        strays = records["bridge_id"].isna() & records["pier_id"].notna() & records["bridge_id"].notna().any()
-        for row in records["source_row"][strays].head(1):
-            raise InputError(
-                f"{where}, row {row}: it has a pier_id and no bridge_id. Fill the bridge's name down."
-            )
+    records = with_unknowns(table, source, **options)
+    pier, bridge, kind = (named for _, named in records.reindex(columns=_SELECTORS).notna().items())
+    for row in records["source_row"][~bridge & pier & bridge.any()].head(1):
+        raise InputError(
+            f"{where}, row {row}: it has a pier_id and no bridge_id. Fill the bridge's name down."
+        )
+    for row in records["source_row"][~bridge & kind & bridge.cummax()].head(1):
+        raise InputError(
+            f"{where}, row {row}: it has a kind and no bridge_id. Fill the bridge's name down, "
+            "or move the row to the top if it is for every bridge."
+        )
     return records.assign(source=str(where))
 
 
@@ -117,12 +152,14 @@ def apply_details(rows: pd.DataFrame, tables: Sequence[pd.DataFrame], absent: Se
             found = _matches(
                 group, foundations, [name for name, used in zip(_SELECTORS, pattern, strict=True) if used]
             )
-            for pair in _ALTERNATIVES:
-                stated = found.reindex(columns=pair).notna().any(axis=1)
-                given |= {name: given[name].mask(stated) for name in pair if name in given}
+            for names_of_one in (*_ALTERNATIVES, *zip(_MAY_BE_UNKNOWN)):
+                said = [prefix + name for name in names_of_one for prefix in ("", _UNKNOWN)]
+                stated = found.reindex(columns=said).notna().any(axis=1)
+                given |= {name: given[name].mask(stated) for name in names_of_one if name in given}
             given |= {
                 name: new.where(new.notna(), given[name]) if name in given else new
                 for name, new in found.items()
+                if not name.startswith(_UNKNOWN)
             }
     owner = np.cumsum(starts) - 1
     spread = {

@@ -12,8 +12,9 @@ import numpy as np
 
 from ...physics.hydraulics import geometry
 from ...physics.hydraulics.geometry import FAR, Bridge, Face, Floats, Pier, River, Section, no_points
+from ..display import Display
 from ..errors import InputError
-from ..units import display_unit, find_unit
+from ..units import find_unit
 from .checks import check_line, check_outline, check_section
 from .model import MOST_LEVELS, MOST_PROFILES, MOST_SECTIONS, Flood, Model, Omission, Results, return_period
 from .ras_bridge import stand_ins
@@ -65,7 +66,7 @@ class Plan:
         if (system := text(file.attrs["Units System"])) not in _SYSTEMS:
             raise InputError(f"its unit system, {system!r}, is not known.")
         self.system = _SYSTEMS[system]
-        self.unit = display_unit("length", self.system).factor
+        self.unit = Display(self.system).unit().factor
         self.profiles = [text(name) for name in self.table(f"{_PROFILES}/Profile Names")]
         computed = self.table(f"{_OUTPUT}/Geometry Info/Cross Section Attributes")
         count, profiles = len(computed), len(self.profiles)
@@ -83,7 +84,7 @@ class Plan:
 
     def result(self, name: str, dimension: str, optional: bool = False) -> Floats:
         """A result in SI, by profile and section. The unit that it states must be the plan's."""
-        path, unit = f"{_PROFILES}/Cross Sections/{name}", display_unit(dimension, self.system)
+        path, unit = f"{_PROFILES}/Cross Sections/{name}", Display(self.system).unit(dimension)
         if optional and path not in self.file:
             return np.full((len(self.profiles), len(self.computed)), np.nan)
         stated = text(self.file[path].attrs["Variable_Unit"].ravel()[-1])

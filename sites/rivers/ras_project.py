@@ -4,9 +4,9 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
-from ...physics.hydraulics.geometry import BY_PROFILE, CONVEYANCE
+from ...physics.hydraulics.geometry import BY_PROFILE, CONVEYANCE, River
+from ..display import Display
 from ..errors import InputError, UsageError
-from ..units import display_unit
 from .model import Model
 from .ras_flows import read_flows
 from .ras_geometry import read_geometry
@@ -14,6 +14,7 @@ from .ras_lines import Lines, figure, flag
 
 METHOD = "1D steady flow, solved by scourcast from the HEC-RAS model; stream tubes upstream of the bridge"
 _SYSTEMS = {"English Units": "us", "SI Units": "si"}
+_WEIRS = (1.0, 2.3)  # a road's weir coefficient in SI: usually 1.44, which is 2.6 in feet
 
 
 def kind_of(path: Path) -> str:
@@ -62,7 +63,19 @@ def _system(path: Path, units: str | None) -> tuple[str, list[Path]]:
             f"{path}: only {path.stem}.prj says whether the model is in feet or metres. "
             "Put it in the same folder, or give --units us or --units si."
         )
-    return system, [project] if project else []
+    return system, [project] if project and stated else []
+
+
+def _check_system(path: Path, river: River, system: str) -> None:
+    """The weir coefficient is the one figure in a geometry that shows its units."""
+    weirs = [bridge.weir_coefficient for bridge in river.bridges.values()]
+    if weirs and not any(_WEIRS[0] <= weir <= _WEIRS[1] for weir in weirs):
+        other = "si" if weirs[0] < _WEIRS[0] else "us"
+        if other != system:
+            raise UsageError(
+                f"{path}: its weir coefficients show that its units are {other}, not {system}. "
+                f"Give --units {other}, or put {path.stem}.prj in the same folder."
+            )
 
 
 def _only_flows(geometry: Path) -> Path:
@@ -106,8 +119,10 @@ def read_project(path: Path, flows: Path | None, units: str | None) -> tuple[Mod
             raise ValueError(f"friction slope method {friction:g} is not known")
     except ValueError as error:
         raise InputError(f"{path}: {error}.") from None
-    unit = display_unit("length", system).factor
+    unit = Display(system).unit().factor
     river, omissions, stand_ins = read_geometry(drawing, unit)
+    if not project:
+        _check_system(drawing, river, system)
     floods, set_levels = read_flows(flows, river, unit)
     notes += [f"{name}: the energy method stands in for {methods}." for name, methods in stand_ins.items()]
     river = replace(river, friction=int(friction), strip_each_point=each_point)

@@ -10,6 +10,7 @@ from ...physics.hydraulics.bridge import REGIMES
 from ...physics.hydraulics.geometry import Bridge, Floats
 from ...physics.hydraulics.profile import CHANNEL_VELOCITY, ENERGY, LEVEL, REGIME, THROUGH, lay_out
 from .crossing import Crossing, describe
+from .doubts import slips
 from .ladder import Profiles, held, ladder, named_profiles
 from .model import Model, Omission
 from .rows import Columns, bridge_rows, ladder_flows, named_flows, turning_flows
@@ -66,10 +67,8 @@ def _doubts(found: Solved, profiles: Profiles) -> dict[int, list[str]]:
         list, {at: [doubt] for at, doubt in found.model.doubts.items()}
     )
     for crossing in found.crossings:
-        if crossing.approach == crossing.at:
-            doubts[crossing.at].append(
-                "the model has no approach section upstream, so contraction is unknown"
-            )
+        at = crossing.at
+        doubts[at] += slips(crossing, found.model.river.sections[at], found.named[:, at, LEVEL].max())
     for omission in found.model.omissions:
         if omission.at >= 0 and (felt := _felt(omission, profiles, found.crossings)):
             found.unreliable[omission.name] = [crossing.bridge.name for crossing in felt]

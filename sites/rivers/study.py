@@ -10,9 +10,10 @@ import pandas as pd
 
 from ...physics.hydraulics.supports import FIGURES
 from ..columns import Column
+from ..display import Display
 from ..errors import InputError
 from ..inventory import INVENTORY_COLUMNS
-from ..units import display_unit, round_si
+from ..units import round_si
 from .details import apply_details
 from .rows import Columns
 from .solving import Solved
@@ -166,7 +167,7 @@ class Study:
             for prefix in ("", "hec_ras_")
         )
         gaps, shares = (ours - theirs).abs(), (speed / their_speed[their_speed > 0] - 1).abs()
-        unit = display_unit("length", self.system).label
+        unit = Display(self.system).label()
         return {"mean": gaps.mean(), "worst": gaps.max(), "unit": unit, "velocity": shares.max()}
 
 

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -11,8 +11,8 @@ import pandas as pd
 
 from ..errors import InputError
 from ..missing_codes import blank_unlikely_codes
-from ..tables import Table, read_table
-from .details import check_headers, keys
+from ..tables import Source, Table, read_table
+from .details import check_headers, keys, with_unknowns
 from .survey_columns import EXAMPLE, OWN_COLUMNS, SURVEY_COLUMNS, WITH_DETAILS
 
 SurveySource: TypeAlias = str | Path | Mapping[str, pd.DataFrame]
@@ -41,22 +41,33 @@ class Workbook:
     sources: list[Path]
 
 
-def _read_sheet(source: SurveySource, sheet: str, units: str | None) -> tuple[Table, str]:
+def _find_sheet(source: SurveySource, sheet: str) -> tuple[Source, str | None, str]:
+    """The table's source, its sheet there, and its name in messages."""
     if isinstance(source, Mapping):
         tables = {name.casefold(): table for name, table in source.items()}
         if sheet.casefold() not in tables:
             raise InputError(f"A survey needs the tables {', '.join(SURVEY_COLUMNS)}; {sheet} is missing.")
-        return read_table(tables[sheet.casefold()], SURVEY_COLUMNS[sheet], units=units), sheet
+        return tables[sheet.casefold()], None, sheet
     path = Path(source)
     if path.is_dir():
         name = f"{sheet.lower()}.csv"
         path = next((file for file in path.iterdir() if file.name.lower() == name), path / name)
-        return read_table(path, SURVEY_COLUMNS[sheet], units=units), str(path)
+        return path, None, str(path)
     if path.is_file() and path.suffix.lower() not in (".xlsx", ".xlsm", ".xls"):
         raise InputError(
             f"{path} is not a survey workbook. Start one with: scourcast template --survey -o survey.xlsx"
         )
-    return read_table(path, SURVEY_COLUMNS[sheet], units=units, sheet=sheet), f"{path}, sheet {sheet}"
+    return path, sheet, f"{path}, sheet {sheet}"
+
+
+def _read_sheet(survey: SurveySource, title: str, units: str | None) -> tuple[Table, str]:
+    source, sheet, where = _find_sheet(survey, title)
+    table = read_table(source, SURVEY_COLUMNS[title], units=units, sheet=sheet)
+    check_headers(table, where)
+    blank_unlikely_codes(table)
+    if title in WITH_DETAILS:
+        table = replace(table, records=with_unknowns(table, source, sheet=sheet))
+    return table, where
 
 
 def _owners(records: pd.DataFrame, bridges: pd.Index, where: str) -> np.ndarray:
@@ -92,8 +103,6 @@ def read_survey(source: SurveySource, units: str | None = None) -> Workbook:
 
     faulty, details, split = dict[str, str](), [], []
     for sheet, (table, where) in tables.items():
-        check_headers(table, where)
-        blank_unlikely_codes(table)
         records = table.records.assign(bridge_id=table.records["bridge_id"].ffill())
         owners = _owners(records, bridges, where)
         rows = np.searchsorted(records["source_row"], table.problems["source_row"])

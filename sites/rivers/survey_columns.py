@@ -5,8 +5,8 @@ from dataclasses import replace
 import pandas as pd
 
 from ..columns import Column
+from ..display import Display
 from ..risk_columns import LARGEST_DISCHARGE, elevation_column, size_column
-from ..units import FOOT
 from .details import DETAIL_COLUMNS
 
 _DETAILS = {column.name: column for column in DETAIL_COLUMNS}
@@ -167,7 +167,7 @@ _EXAMPLE_ROWS: dict[str, list[dict]] = {  # in feet
 
 def survey_template(system: str) -> dict[str, tuple[pd.DataFrame, tuple[Column, ...]]]:
     """Each sheet's table, with one made-up bridge in "us" or "si" units, and its columns in the same order."""
-    scales = {"length": FOOT, "discharge": FOOT**3} if system == "si" else {}
+    scales = {name: Display("us").unit(name).factor for name in ("length", "discharge") if system == "si"}
     sheets = {}
     for sheet, rows in _EXAMPLE_ROWS.items():
         columns = (*OWN_COLUMNS[sheet], *(_DETAILS[name] for name in _OFFERED.get(sheet, ())))

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...physics.hydraulics.geometry import FAR, River, Section
 from ...physics.hydraulics.profile import lay_out
-from ..units import display_unit
+from ..display import Display
 from .ladder import bed_slope, rated_levels
 from .model import MOST_PROFILES, Flood, Model, return_period
 from .survey import Survey
@@ -121,7 +121,7 @@ def survey_models(survey: Survey, system: str) -> list[Model]:
     if len(survey.floods["discharge"]) > MOST_PROFILES:
         raise ValueError(f"it has more than the limit of {MOST_PROFILES:,} floods")
     known = not np.isnan(survey.floods["tailwater_elevation"]).all()
-    river, doubts = _river(survey, known, display_unit("length", system).factor)
+    river, doubts = _river(survey, known, Display(system).unit().factor)
     if known:
         floods = _floods(survey, river, _tailwaters(survey, river), math.nan)
         return [Model(river, floods, system, f"{METHOD}; known tailwater", doubts=doubts)]
