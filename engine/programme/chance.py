@@ -8,13 +8,14 @@ import pandas as pd
 from ...sites.conditions import Flags, Floats
 from ...sites.nbi.codes import SCOUR_CRITICAL, STABLE, translated
 from ..assumptions import Assumptions
-from ..hyrisk import worst_rating
+from ..hyrisk import rating, worst_rating
 from .traits import figures
 
 FOLDS = 5
 FEWEST_EVALUATED, FEWEST_OF_EACH = 200, 20  # to learn from: in all, and both critical and not
 _FEWEST_IN_A_FIT, _FEWEST_TO_SCORE = 8, 5
 _PRIOR_BRIDGES = 50  # the weight of `usual_critical_share`
+_FAILED_CHANNEL, _THREAT = 3, "channel rated 3 or less"
 _USUAL_RATING = 6.0  # stands in for an unrated bridge
 
 
@@ -142,6 +143,10 @@ def critical_chances(bridges: pd.DataFrame, assumptions: Assumptions) -> tuple[p
         chance = _by_rule(worst, evaluated, critical, assumptions["programme"])
         reasons = reasons.fillna("no condition rating").mask(evaluated)
         table = pd.DataFrame({"chance": chance, "looks_critical": False, "chance_reasons": reasons})
+    # Item 61 has seen what the evaluation did not: banks or a channel that now threaten the bridge.
+    threatened = evaluated & ~critical & (rating(bridges["channel_rating"]) <= _FAILED_CHANNEL)
+    table["chance_reasons"] = table["chance_reasons"].mask(threatened & ~table["looks_critical"], _THREAT)
+    table["looks_critical"] |= threatened
     rounded = table.pop("chance").clip(1e-4, 0.99).round(4)
     return table.assign(
         critical_chance=rounded.mask(evaluated),

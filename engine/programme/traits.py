@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from ...sites.display import Display
 from ...sites.nbi.codes import CULVERT, FOUNDATIONS, OWNERS, translated
-from ...sites.units import FOOT
 from ..hyrisk import rating
 
 # Item 26 without its division into rural and urban, which SNBI drops.
@@ -60,7 +60,7 @@ def _spelled(form: str, values: pd.Series) -> pd.Series:
 
 def _size(bridges: pd.DataFrame) -> pd.Series:
     spans = translated(bridges["spans"], lambda spans: f"{spans:.0f} span{'s' * (spans != 1)}", "str")
-    length = _spelled("{:,.0f} ft long", bridges["length"] / FOOT)
+    length = _spelled("{:,.0f} ft long", Display("us").value(bridges["length"]))
     return (spans + ", " + length).fillna(spans).fillna(length)
 
 

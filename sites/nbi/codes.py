@@ -14,7 +14,8 @@ SCOUR_CODES = (*RATINGS, "T", "U")  # item 113
 SCOUR_CRITICAL = RATINGS[:4]
 OBSERVED = ("1", "2")  # serious scour has been seen
 STABLE = ("4", "5", "8", "9")  # without countermeasures, which code 7 has
-AS_DECIMALS = {f"{code}.0": code for code in RATINGS[:10]}  # as pandas saves a column with blanks
+# As pandas saves a column with blanks, and as a database pads one.
+AS_DECIMALS = {form.format(code): code for code in RATINGS[:10] for form in ("{}.0", "0{}")}
 CULVERT = 19  # item 43B
 WATERWAY = 5  # item 42B: this code and those above it have water below
 DETOUR_CODES = {199_000: "199 km: a cap or no detour", 999_000: "999 km: no detour"}

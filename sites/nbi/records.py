@@ -11,7 +11,7 @@ import pandas as pd
 from ..errors import InputError
 from ..tables import Source, Table
 from . import items, snbi
-from .codes import CULVERT, RATINGS, SCOUR_CRITICAL, WATERWAY, translated
+from .codes import CULVERT, RATINGS, SCOUR_CODES, SCOUR_CRITICAL, WATERWAY, translated
 from .matching import search_key
 from .sources import Part, read_parts
 
@@ -44,7 +44,9 @@ def _checked(table: Table) -> Table:
         under = records["RECORD_TYPE_005A"].str.fullmatch(r"[A-Za-z]|2(\.0)?")
         # A row that has lost its first cells can have anything there.
         whole = ~records["source_row"].isin(list(table.short_rows))
-        under &= whole | records[number].isin(records[number][~under])
+        # A record that has a scour code of its own is kept, unless its structure is listed anyway.
+        coded = records.reindex(columns=[items.SCOUR])[items.SCOUR].isin(set(SCOUR_CODES) - {"N"})
+        under &= (whole & ~coded) | records[number].isin(records[number][~under])
         problems = problems[~problems["source_row"].isin(records["source_row"][under])]
         records = records[~under]
     rows = records["source_row"]
@@ -152,10 +154,14 @@ def _once_each(records: pd.DataFrame) -> pd.DataFrame:
 
 
 def _over_water(records: pd.DataFrame) -> pd.Series:
-    """Item 113 decides, unless item 42B names a waterway. With no word from either, a bridge stays in."""
+    """Item 113 decides, unless item 42B names a waterway. With no word from either, a bridge stays in.
+
+    So does one with a word from only one of them, if its channel and waterway are rated.
+    """
     code, under = records["scour_code"], records["service_under"]
     dry = (code == "N") | (code.isna() & under.between(1, WATERWAY - 1) & ~records["unreadable"])
-    return ~dry | (under >= WATERWAY)
+    rated = records[["channel_rating", "waterway_rating"]].isin(RATINGS[:10]).all(axis=1)
+    return ~dry | (under >= WATERWAY) | (rated & (code.isna() | under.isna()))
 
 
 def read_nbi(source: Source, *, keep_rejected: bool = False, **options: Any) -> Table:

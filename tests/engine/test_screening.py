@@ -193,3 +193,14 @@ def test_alaska():
     ].is_monotonic_decreasing
     knik = bridges.loc[["0539", "1121", "1885", "1887", "1888"]]
     assert knik["latitude"].between(61.4, 61.6).all() and knik["longitude"].between(-149.4, -149).all()
+
+
+def test_a_slip_in_one_item_does_not_drop_or_lower_a_bridge(nbi):
+    path = nbi({"005A": "2"}, {"113": "N", "042B": ""}, {"113": "", "042B": "1"}, {"113": "03"})
+    codes = screen(path).bridges.set_index("structure_number")["scour_code"].fillna("").to_dict()
+    assert codes == {"0001": "3", "0002": "N", "0003": "", "0004": "3"}
+
+
+def test_a_stable_code_does_not_hide_a_failing_channel(nbi):
+    found = screen(nbi({"113": "8", "061": "3"}, {"113": "8"})).bridges.sort_values("structure_number")
+    assert found["next_step"].fillna("").tolist() == ["re-evaluation", ""]
