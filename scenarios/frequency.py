@@ -12,14 +12,15 @@ from flowfreq.peak_codes import PeakTreatment, peak_interval
 from scipy.stats import pearson3
 
 from ..sites.conditions import Floats
+from ..sites.display import Display
 from ..sites.errors import InputError, UsageError
 from ..sites.peaks import Peaks
-from ..sites.units import display_unit, round_si
+from ..sites.units import round_si
 
 RETURN_PERIODS = (2, 5, 10, 25, 50, 100, 200, 500)
 CONFIDENCE = 0.90
 FEWEST_PEAKS = 10  # Bulletin 17C's shortest record
-CFS = display_unit("discharge", "us").factor  # flowfreq's stand-in for no flow is in cfs
+CFS = Display("us").unit("discharge").factor  # flowfreq's stand-in for no flow is in cfs
 _NOTABLE = (
     0.9  # a historic peak below this quantile of the gauged ones shows nothing about the years around it
 )

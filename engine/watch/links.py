@@ -9,6 +9,7 @@ from .state import NEVER, Known
 from .triggers import Triggers
 
 _STATED = "stated in the gauge table"
+_AT_THE_BRIDGE = (0.9, 1.1)  # area ratios
 _STRANGER = "the inventory has no bridge of this name"
 
 
@@ -16,6 +17,7 @@ def link_bridges(triggers: Triggers, gauges: GaugeTable, known: Known) -> pd.Dat
     """A row for each row of the gauge table, and for each other bridge that is in the inventory or is listed.
 
     The discharge at the bridge is `factor` times the gauge's. It closes at `close`, or at the gauge's `stage_trigger`.
+    Unless `stage_holds`, a low stage does not show that the bridge is safe.
     """
     links = gauges.links.assign(key=name_key(gauges.links["bridge_id"].array))
     listed = pd.DataFrame({"key": list(known.names), "bridge_id": list(known.names.values())}, dtype=object)
@@ -36,6 +38,7 @@ def link_bridges(triggers: Triggers, gauges: GaugeTable, known: Known) -> pd.Dat
         close=np.fmin(own["close"], stated),
         trigger_elevation=own["trigger_elevation"].mask(governs),
         stage_trigger=np.fmin(links["close_stage"], own["trigger_elevation"] - links["gauge_datum"]),
+        stage_holds=links["close_stage"].notna() | links["area_ratio"].between(*_AT_THE_BRIDGE),
         trigger_basis=own["trigger_basis"].mask(governs | by_stage, _STATED).fillna(""),
         inspected=[known.inspected.get(key, NEVER) for key in links["key"].tolist()],
     )

@@ -12,6 +12,7 @@ from ...sites.conditions import Floats
 from ...sites.gauges.names import REACH, GaugeNames, service_of
 from ...sites.gauges.ratings import Rating
 from ...sites.gauges.readings import UNDATED, Readings
+from .faults import OTHER_DATUM, contradiction
 from .rules import HOUR, Rules, when
 
 Memory = list[list[Any]]  # rows of time, quantity, value and the time of issue (None for an observation)
@@ -69,7 +70,7 @@ class River:
     flow: Track
     stage: Track
     rating: Rating | None
-    fault: str  # why the gauge's sources are not all here, or ""
+    fault: str  # why the gauge's sources are not all here, or cannot be right; or ""
     memory: Memory  # what the next pass must know if the gauge falls silent
 
 
@@ -131,7 +132,8 @@ def _from_stage(flow: _Rows, stage: _Rows, rating: Rating | None, stated: bool) 
     off = [at for at, doubt in zip(doubted.time, doubted.doubt, strict=True) if doubt.startswith(_OFF_RATING)]
     taken = np.append(flow.time[~np.isnan(flow.value)], off)
     rows = stage.take(~np.isnan(stage.value) & ~np.isin(stage.time, taken))
-    trusted = stated & (rows.value <= rating.stages[-1]) & ~np.isin(rows.time, doubted.time)
+    rated = (rows.value > rating.stages[0] - OTHER_DATUM) & (rows.value <= rating.stages[-1])
+    trusted = stated & rated & ~np.isin(rows.time, doubted.time)
     doubt = np.where(trusted | (rows.doubt != ""), rows.doubt, _ESTIMATED)
     return rows._replace(value=rating.discharge(rows.value), doubt=doubt)
 
@@ -198,6 +200,8 @@ def _river(
         quantity: _track(seen, ahead, memory, quantity, _silence(seen, now, rules), bool(fault))
         for quantity, seen, ahead in (("discharge", flow, flow_ahead), ("stage", stage, stage_ahead))
     }
+    if not (fault or (tracks["discharge"].silence and tracks["stage"].silence)):
+        fault = contradiction(*((track.time, track.value) for track in tracks.values()))
     blind = rated.time[rated.value > rating.discharges[-1]] if rating else _NONE
     return River(
         replace(tracks["discharge"], blind=blind), tracks["stage"], rating, fault, _memory(tracks, rules)

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from .crossings import HIDDEN, PASSED, Event, Finding, Levels, findings
+from .faults import OTHER_DATUM
 from .rivers import River, Track
 from .rules import HOUR, Action, Rules, when
 
@@ -16,6 +17,8 @@ NO_TRIGGER = (
     "No flood is known for this bridge. Give the inventory a discharge, or add --quantiles, "
     "or put close_discharge or close_stage in the gauge table."
 )
+_ELSEWHERE = "gauge_datum is for a gauge at the bridge, and its area_ratio puts it elsewhere. Add its rating"
+_FAR_BELOW = "its stage is far below the trigger's, so the two may not share a datum"
 _RECENT = 7 * 24 * HOUR  # for which a gap is worth a word at a bridge that it does not concern
 
 
@@ -74,6 +77,10 @@ def hear(gauge: str, river: River, links: Mapping[str, Any], now: float, rules: 
     highest = max(flow.value[-1:].max(initial=0), flow.ahead.max(initial=0))
     forecast_only = not river.fault and flow.absent and stage.absent and (flow.ahead_time > now).any()
     notes = _gap_note(stage if flow.absent else flow, now, rules)
+    # Where a stage is all that is known, it must be one that can be set against the trigger's.
+    far = close_stage > stage.value[-1:].max(initial=-np.inf) + OTHER_DATUM
+    unfit = np.where(far, _FAR_BELOW, np.where(links["stage_holds"], "", _ELSEWHERE))
+    unfit[~(flow.absent | np.isnan(close) | ~np.isnan(links["close_stage"])) | np.isnan(close_stage)] = ""
     heard = []
     kinds = (
         ~np.isnan(close),
@@ -81,11 +88,12 @@ def hear(gauge: str, river: River, links: Mapping[str, Any], now: float, rules: 
         ~np.isnan(links["close_stage"]),
         links["fault"],
         close,
+        unfit,
     )
-    for first, second, has_flow, has_stage, stated, fault, trigger in zip(
+    for first, second, has_flow, has_stage, stated, fault, trigger, misfit in zip(
         by_flow, by_stage, *(column.tolist() for column in kinds), strict=True
     ):
-        silence = fault or _silence(river, has_flow, has_stage, stated)
+        silence = fault or _silence(river, has_flow, has_stage, stated) or misfit
         if forecast_only and not fault:
             silence = "a forecast, but no readings"
         silence = silence and f"Gauge {gauge}: {silence}."

@@ -1,5 +1,6 @@
 """Readings from many files. A file that fails is reported, and the others are read."""
 
+import os
 import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -21,6 +22,7 @@ from .tables import name_of
 
 Named = Source | tuple[str, Source]  # a file, or a gauge and its file
 _WORD = re.compile(r"(?i)(?:(?:USGS|NWM)[-_])?[a-z0-9]+")
+_CUT = 0.3  # of the figure before: a tenth, on a river that is rising fast
 
 
 class _Page(NamedTuple):
@@ -59,11 +61,27 @@ def _start(source: Source) -> str:
         return ""
 
 
+def _ends_within_a_figure(table: Table) -> bool:
+    """A text file that is cut off in its last figure still reads, as a tenth or less of that figure."""
+    if not table.source:
+        return False
+    with table.source.open("rb") as file:
+        file.seek(-1, os.SEEK_END)
+        if not file.read().isdigit():
+            return False
+    series = usgs.text_columns(table, "site", "parameter", "unit", "issued")
+    own = table.records[(series == series.iloc[-1]).all(axis=1)]
+    figures = own.filter([*usgs.PARAMETERS.values(), "value"]).tail(2).to_numpy()
+    return bool((figures[-1] < _CUT * figures[0]).any())
+
+
 def _table_faults(table: Table, times: pd.Series, gauges: Iterable[str]) -> dict[str, str]:
     """A row that is lost may be the crest: of its own gauge, or of any if it names none or ends the file."""
     records, name = table.records, Path(name_of(table)).name
     if usgs.is_full_page(table):
         return dict.fromkeys(gauges, f"{name} {usgs.full_page_message(table)}")
+    if _ends_within_a_figure(table):
+        return dict.fromkeys(gauges, f"{name} seems cut off in its last figure. If it is whole, end the line")
     broken = table.problems["source_row"][table.problems["column"] == ""]
     sites = usgs.text_columns(table, "site")["site"]
     undated = times.isna() | ((sites == "") & (sites != "").any())

@@ -11,11 +11,16 @@ from ..errors import InputError
 from ..inventory import INVENTORY_COLUMNS
 from ..risk_columns import elevation_column, flow_column
 from ..tables import Source, read_table
+from ..unknowns import stated_unknown
 from .names import gauge_name
 from .tables import name_of
 
 AREA_RATIOS = (0.001, 1000.0)
-_SCALING = re.compile(r"(?i)(?<![a-z])(ratio|factor|scale|multiplier)(?![a-z])")
+_SCALING = re.compile(r"(?i)(?<![a-z])(ratio|factor|scale|multiplier|dar|gau?ge.*area|area.*gau?ge)(?![a-z])")
+_CLOSING = {
+    "close_stage": re.compile(r"(?i)(?=.*(clos|trigger))(?=.*(stage|level|height))"),
+    "close_discharge": re.compile(r"(?i)(?=.*(clos|trigger))(?=.*(flow|discharge))"),
+}
 _BRIDGE = next(column for column in INVENTORY_COLUMNS if column.name == "bridge_id")
 GAUGE_COLUMNS = (
     Column("bridge_id", aliases=_BRIDGE.aliases, fallbacks=_BRIDGE.fallbacks, required=True),
@@ -65,8 +70,11 @@ def read_gauge_table(source: Source, units: str | None = None) -> GaugeTable:
     """A bad row stays, with its fault, so that one typing error cannot stop the watch on other bridges."""
     table = read_table(source, GAUGE_COLUMNS, units=units)
     for header in table.ignored:
-        column = table.suspect.get(header, "area_ratio" if _SCALING.search(header) else "")
-        if column not in table.records and (column == "area_ratio" or (column and "clos" in header.lower())):
+        like = (name for name, words in {"area_ratio": _SCALING, **_CLOSING}.items() if words.search(header))
+        column = next(like, "")
+        if not column and (table.suspect.get(header) == "area_ratio" or "clos" in header.lower()):
+            column = table.suspect.get(header, "")
+        if column and column not in table.records:
             raise InputError(
                 f"{name_of(table)}: column {header!r} looks like {column}, which moves a trigger. "
                 "Give it that name, or delete it."
@@ -76,6 +84,11 @@ def read_gauge_table(source: Source, units: str | None = None) -> GaugeTable:
         row: f"row {row} of the gauge table: {reason} ({value!r})"
         for row, _, value, reason in table.problems[::-1].itertuples(index=False)
     }
+    for _, unknown in stated_unknown(source, table, ["area_ratio"]).items():
+        faults |= {
+            row: f"row {row} of the gauge table: area_ratio is not known"
+            for row in links["source_row"][unknown]
+        }
     links["fault"] = np.array([faults.get(row, "") for row in links["source_row"]], object)
     links["gauge"] = np.array([gauge_name(name) for name in links["gauge"].fillna("")], object)
     links["area_ratio"] = links["area_ratio"].fillna(1.0)

@@ -15,7 +15,7 @@ from . import usgs
 from .answers import read_answer
 from .names import gauge_name
 from .ratings import Rating
-from .readings import all_in_si, json_file
+from .readings import all_in_si, json_file, measure
 from .tables import DISCHARGE, SITE, as_times, first_problem, name_of, stop_at
 
 READINGS = ("discharge", "stage", "velocity", "depth")
@@ -24,6 +24,19 @@ _STANDARD = {"A": -4, "E": -5, "C": -6, "M": -7, "P": -8, "AK": -9, "H": -10}
 ZONES = {f"{zone}{season}T": hours + (season == "D") for zone, hours in _STANDARD.items() for season in "SD"}
 ZONES |= {"UTC": 0, "GMT": 0, "Z": 0, "SST": -11, "CHST": 10}
 _DAILY_MEAN = r".*00060[ _]00003"
+_REMARKS = (
+    "flag",
+    "quality",
+    "status",
+    "discharge_cd",
+    "flow_cd",
+    "code",
+    "remark",
+    "note",
+    "comment",
+    "type",
+)
+_FORECAST = re.compile("(?i)forecast|fcst|predict")
 
 _STAGE = Column(
     "stage",
@@ -64,6 +77,7 @@ HYDROGRAPH_COLUMNS = (
     replace(usgs.VALUE, required="flow"),
     *usgs.API_COLUMNS,
     Column("issued", aliases=("issued time", "issue time", "forecast issued")),
+    Column("remark", others=(*_REMARKS, *(f"{word}s" for word in _REMARKS))),
 )
 
 
@@ -74,7 +88,17 @@ def read_series(source: Source, **options: Any) -> Table:
             f"{name_of(table)}: nothing says what the column {table.headers['value']!r} holds. "
             "Add a column of units, or name it as discharge_cfs or stage_ft."
         )
+    if "unit" in table.records and not usgs.has_row_units(table):
+        _apply_row_units(table)
     return table
+
+
+def _apply_row_units(table: Table) -> None:
+    """A row's own unit overrules the header's, for the quantity that it measures."""
+    records = table.records
+    for unit in records["unit"].dropna().unique():
+        if (found := measure(unit)) and (name := found[0]) in records:
+            records.loc[records["unit"] == unit, name] *= found[1].factor / table.units[name].factor
 
 
 def _in_utc(table: Table, times: pd.Series) -> pd.Series:
@@ -117,7 +141,8 @@ def _unread(table: Table, column: str) -> pd.Series:
         (usgs.doubt_in(value) if header else "") or f"row {row} is unreadable"
         for row, header, value, _ in faults.itertuples(index=False)
     ]
-    return table.records["source_row"].map(dict(zip(faults["source_row"], words, strict=True))).fillna("")
+    by_row = dict(zip(faults["source_row"], words, strict=True))
+    return table.records["source_row"].map(by_row).astype("str").fillna("")
 
 
 def doubts(table: Table, column: str) -> Any:
@@ -146,6 +171,22 @@ def _by_row(table: Table) -> dict[str, Any]:
             doubt == "", _unread(table, "value" if "value" in table.records else "discharge"), doubt
         )
     return {"quantity": quantity, "value": values, "doubt": doubt}
+
+
+def _warning_signs(table: Table, times: pd.Series) -> Any:
+    """Why a row may not show the river as it is, though its own figure can be read; or ""."""
+    records, found = table.records, np.full(len(table.records), "", object)
+    if "remark" in records:
+        found = _each(records["remark"].fillna(""), usgs.doubt_in_remark)
+    if "stage" in records:  # a figure that no stage can have may be the flow
+        faults = table.problems[table.problems["column"] == table.headers["stage"]]
+        rows = faults["source_row"][pd.to_numeric(faults["value"], errors="coerce") > 0]
+        found[records["source_row"].isin(rows)] = "its stage is impossible, and may be the flow"
+    if time_column(table) == "date" and (times.dt.normalize() == times)[times.notna()].all():
+        found[:] = usgs.DAILY_MEANS
+    for header in filter(_FORECAST.search, table.ignored):
+        found[:] = f"the column {header!r} is not read. Give a forecast in rows, each with an issued time"
+    return found
 
 
 def _seconds(times: pd.Series) -> Any:
@@ -183,6 +224,8 @@ def table_readings(table: Table, times: pd.Series, dates: str | None = None) -> 
     if not parts:
         raise InputError(f"{name_of(table)} has neither a discharge nor a stage.")
     columns = {name: np.concatenate([(shared | part)[name] for part in parts]) for name in shared | parts[0]}
+    signs = np.tile(_warning_signs(table, times), len(parts))
+    columns["doubt"] = np.where(columns["doubt"] == "", signs, columns["doubt"])
     kept = (columns["quantity"] != "") & ~np.isnan(columns["time"])
     return pd.DataFrame({name: values[kept] for name, values in columns.items()}, copy=False)
 

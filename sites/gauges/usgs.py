@@ -46,6 +46,10 @@ _DOUBTS = {
     "more than the figure given": ("GREATERTHAN", ">"),
 }
 _WORDS = {code: words for words, codes in _DOUBTS.items() for code in codes}
+_TROUBLE = re.compile(
+    r"(?i)\b(ice[ds]?|icy|frozen|jam\w*|equip\w*|eqp|maint\w*|mnt|backwater|bkw|fault\w*|malfunction\w*|broken"
+    r"|damaged|stuck|offline|out.of.service|error|bad|invalid|suspect|forecast\w*)\b"
+)
 PEAK_CODES = {
     **{"MAXDAILYMEAN": "1", "ESTIMATED": "2", "DAMFAILURE": "3", "LESSTHAN": "4", "UNKNOWNREGULATION": "5"},
     **{"REGULATED": "6", "HISTORIC": "7", "GREATERTHAN": "8", "EVENT": "9", "URBAN": "C"},
@@ -63,6 +67,12 @@ def doubt_in(qualifiers: str) -> str:
     """
     codes = [code for code in re.findall(r"[A-Z]{2,30}|>", qualifiers.upper()) if code not in _HARMLESS]
     return ", ".join(_WORDS.get(code, f"marked {code}") for code in codes[:3])
+
+
+@lru_cache(maxsize=1024)
+def doubt_in_remark(remark: str) -> str:
+    """A remark is free text, so only words that are known to mean trouble cast doubt."""
+    return f"remarked {found[0].lower()!r}" if (found := _TROUBLE.search(remark)) else ""
 
 
 def quantity_of(parameter: str, unit: str) -> str | None:
