@@ -2,7 +2,6 @@
 
 import warnings
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -13,11 +12,12 @@ from ..sites.errors import InputError
 from ..sites.nbi import SCOUR_CRITICAL, owner_codes, read_nbi
 from ..sites.nbi.codes import CULVERT
 from ..sites.tables import Source, Table
-from .assumptions import Assumptions, load_assumptions
+from .assumptions import load_assumptions
 from .hyrisk import hyrisk
 from .limits import check_budget
-from .programme.chance import Score, critical_chances
+from .programme.chance import critical_chances
 from .programme.fill_in import pier_table
+from .programme.outcome import Screening, is_out_of_service
 from .programme.plan import needs, next_steps, plan_table
 
 __all__ = ["Screening", "pier_table", "screen"]
@@ -39,29 +39,6 @@ _COLUMNS = (
 )
 
 
-@dataclass(frozen=True)
-class Screening:
-    bridges: pd.DataFrame  # the rows of bridges.csv, highest loss first
-    plan: pd.DataFrame | None  # the rows of plan.csv, if there is a budget, indexed as their bridges are
-    offered: pd.DataFrame  # every action that the budget could have bought
-    rejected: pd.DataFrame  # rows and cells that could not be read
-    counts: dict[str, int]
-    score: Score
-    budget: float | None
-    assumptions: Assumptions
-    source: str  # the file's name
-
-    @property
-    def out_of_service(self) -> pd.Series:
-        """Which bridges have failed or are closed. They are ranked, but are no part of the programme."""
-        return _out_of_service(self.bridges)
-
-
-def _out_of_service(bridges: pd.DataFrame) -> pd.Series:
-    """Code 1 should be closed too, but stays in the programme until the file says that it is."""
-    return bridges["closed"] | (bridges["scour_code"] == "0")
-
-
 def _ranked(risks: pd.DataFrame) -> pd.DataFrame:
     risks = risks.assign(expected_annual_loss=risks["expected_annual_loss"].round(2))
     order = {"expected_annual_loss": False, "state": True, "structure_number": True}
@@ -71,7 +48,7 @@ def _ranked(risks: pd.DataFrame) -> pd.DataFrame:
         rank=np.arange(1, len(table) + 1),
         rank_without_stand_ins=known.rank(method="first", ascending=False).astype("int64"),
         assumed_share=(1 - table["known_share"]).round(3),
-        out_of_service=_out_of_service(table),
+        out_of_service=is_out_of_service(table),
     )
 
 

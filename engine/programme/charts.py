@@ -7,8 +7,8 @@ from ..plots.maps import place_map
 from ..plots.palette import BLUE, GREEN, GREY, ORANGE, PURPLE, RED, SKY
 from ..plots.svg import Chart, Scale
 from ..plots.wording import dollars, figure
-from ..screening import Screening
 from .digest import CLASSES, classes
+from .outcome import Screening
 from .plan import WORKS, budget_curve
 
 _MARKS = [

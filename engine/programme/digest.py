@@ -1,17 +1,15 @@
 """A screening's lists and figures, for the terminal, the JSON, the workbook and the report."""
 
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ...sites.nbi.codes import OBSERVED
 from ..assumptions import Assumptions, load_assumptions
+from .outcome import Screening
 from .plan import ACTIONS, MONITORING, WORKS
-
-if TYPE_CHECKING:
-    from ..screening import Screening
 
 # Most urgent first.
 CLASSES = (
@@ -24,7 +22,7 @@ CLASSES = (
 )
 
 
-def classes(screening: "Screening") -> pd.Series:
+def classes(screening: Screening) -> pd.Series:
     """Each bridge's place among CLASSES."""
     bridges = screening.bridges
     cases = [
@@ -37,11 +35,11 @@ def classes(screening: "Screening") -> pd.Series:
     return pd.Series(pd.Categorical.from_codes(np.select(cases, [5, 0, 1, 2, 3], 4), CLASSES), bridges.index)
 
 
-def open_bridges(screening: "Screening") -> pd.DataFrame:
+def open_bridges(screening: Screening) -> pd.DataFrame:
     return screening.bridges[~screening.out_of_service]
 
 
-def closed_bridges(screening: "Screening") -> pd.DataFrame:
+def closed_bridges(screening: Screening) -> pd.DataFrame:
     """The rows of closed.csv: bridges that have failed or are closed, whose future is not a matter of scour alone."""
     closed = screening.bridges[screening.out_of_service]
     failed = closed["scour_code"] == "0"
@@ -52,20 +50,20 @@ def closed_bridges(screening: "Screening") -> pd.DataFrame:
     return closed[[*names, "rebuild_cost", "latitude", "longitude"]].assign(why=why)
 
 
-def _by_value(screening: "Screening", bridges: pd.DataFrame) -> pd.DataFrame:
+def _by_value(screening: Screening, bridges: pd.DataFrame) -> pd.DataFrame:
     studies = screening.offered[~screening.offered["action"].isin(WORKS)].set_index("bridge")
     listed = bridges.assign(risk_examined=studies["value"].reindex(bridges.index).round(2))
     return listed.sort_values("risk_examined", ascending=False, kind="stable")
 
 
-def to_evaluate(screening: "Screening") -> pd.DataFrame:
+def to_evaluate(screening: Screening) -> pd.DataFrame:
     """The open bridges with no evaluation, by their chance times what would be at stake."""
     return _by_value(
         screening, screening.bridges[screening.bridges["critical_chance"].notna() & ~screening.out_of_service]
     )
 
 
-def to_re_evaluate(screening: "Screening") -> pd.DataFrame:
+def to_re_evaluate(screening: Screening) -> pd.DataFrame:
     return _by_value(
         screening, screening.bridges[screening.bridges["looks_critical"] & ~screening.out_of_service]
     )
@@ -93,7 +91,7 @@ def _price_year(assumptions: Assumptions) -> int | None:
     return None if changed and given["price_year"] == default["price_year"] else int(given["price_year"])
 
 
-def _plan(screening: "Screening", plan: pd.DataFrame, bridges: pd.DataFrame) -> dict[str, Any]:
+def _plan(screening: Screening, plan: pd.DataFrame, bridges: pd.DataFrame) -> dict[str, Any]:
     by_action = plan.groupby("action")["cost"].agg(bridges="size", cost="sum")
     offered = screening.offered
     left = bridges[bridges["scour_critical"] & bridges["funded"].isna()]
@@ -112,7 +110,7 @@ def _plan(screening: "Screening", plan: pd.DataFrame, bridges: pd.DataFrame) -> 
     }
 
 
-def summary(screening: "Screening", top: int) -> dict[str, Any]:
+def summary(screening: Screening, top: int) -> dict[str, Any]:
     """`classes`, and all after it, leave failed and closed bridges out of the other counts."""
     bridges = open_bridges(screening)
     return {
