@@ -39,7 +39,7 @@ PAGE_ROWS = 25
 BRIDGE_ROWS = 2_000
 RANKED_ROWS = 5_000
 LISTED_ROWS = 100
-INDEX_BYTES, INDEX_LETTERS = 5_000_000, 80  # of the list in which any bridge is found, and of a name in it
+INDEX_BYTES, INDEX_LETTERS = 4_000_000, 80  # of the list in which any bridge is found, and of a name in it
 
 
 def _answer(results: xr.Dataset, ranked: Ranked, bridges: int, piers: int) -> dict[str, Any]:

@@ -22,7 +22,7 @@ from ..results.sections import stored_channels
 from ..watch.triggers import ActionLevels, Level, action_levels, bridge_triggers
 from .cases import rules_of
 from .codes import Proposal, propose
-from .foundations import Foundation, sheet_foundations
+from .foundations import Foundation, mark_repeats, sheet_foundations
 from .remarks import Remark, remarks
 
 _BATCH = 200  # bridges
@@ -121,6 +121,7 @@ class Evaluator:
             return found
         placed = not any(isnan(own["given_station"]) for own in foundations)
         foundations.sort(key=lambda own: own["given_station"] if placed else own["rows"][0])
+        mark_repeats(foundations)
         surveyed = self._channels.sections.find([name])[0] if self._channels else -1
         ground = self._channels.ground_line(surveyed) if self._channels and surveyed >= 0 else None
         return found._replace(

@@ -18,8 +18,8 @@ from ..results.digest import display_of, labels
 from ..results.names import foundation_name
 from ..results.variables import VARIABLES
 from .cases import Case, flood_cases, rules_of
-from .totals import bound_numbers, flood_working
-from .working import side_by_side
+from .totals import TOTAL_INPUTS, bound_numbers, flood_working
+from .working import Calculation, side_by_side
 
 Foundation = dict[str, Any]
 
@@ -58,6 +58,8 @@ def _scaled(cases: dict[str, Case], velocities: list[float], depths: list[float]
 
 def _calculation(own: Foundation, cases: dict[str, Case], rules: Rules, display: Display) -> dict[str, Any]:
     """The governing flow has a column of its own only where it is none of the floods."""
+    if FLOODS[-1] not in cases:  # an abutment with too little to compute
+        return {"floods": {}, "titles": {}, "calculation": None, "lowering": {}}
     *others, governing = cases
     leading = next((flood for flood in others if _same(cases[flood], cases[governing])), governing)
     floods = others if leading in others else list(cases)
@@ -81,6 +83,17 @@ def _columns(part: xr.Dataset) -> dict[str, list[Any]]:
     stored = (name for name, variable in VARIABLES.items() if variable.dims[0] == "pier" and name in part)
     columns = {name: [blank] * part.sizes["pier"] for name, blank in blanks.items()}
     return columns | {name: part[name].values.tolist() for name in stored}
+
+
+def mark_repeats(foundations: list[Foundation]) -> None:
+    """Gives each foundation whose lines repeat an earlier one's, all but the total, that one's name as `like`."""
+    first: dict[str, Foundation] = {}
+    for own in (own for own in foundations if own["calculation"]):
+        inputs, rows = own["calculation"]
+        shared = [each for each in inputs if each[0].symbol not in TOTAL_INPUTS]
+        if (earlier := first.setdefault(repr((own["floods"], shared, rows[:-1])), own)) is not own:
+            own["like"] = earlier["name"]
+            own["calculation"] = Calculation([each for each in inputs if each not in shared], rows[-1:])
 
 
 def sheet_foundations(results: xr.Dataset, piers: Groups, part: xr.Dataset) -> list[Foundation]:

@@ -11,6 +11,7 @@ from ...sites.conditions import BEDS, DEBRIS
 from ...sites.display import Display
 from ..decisions.decide import ASSESSED, NOT_ASSESSED, ONE_ASSESSED
 from ..decisions.rules import Rules
+from ..decisions.status import Need
 from ..plots.wording import count, figure, quantity
 from ..results.names import capitalised
 from .foundations import Foundation
@@ -63,7 +64,11 @@ def _assumed(own: Foundation, display: Display) -> Iterator[str]:
 
 
 def _of_foundation(own: Foundation, rules: Rules, display: Display) -> Iterator[tuple[str, str]]:
-    for name in ("caution", "hydraulics_warning", "disagreement"):
+    if warning := own.get("hydraulics_warning"):
+        # On rock, no flow is needed, so the lack of this need says nothing.
+        bears = Need.SOUND_HYDRAULICS in own["missing"] or own["rock_depth"] < own["foundation_depth"]
+        yield WARNING, warning if bears else f"only in flows larger than the status rests on, {warning}"
+    for name in ("caution", "disagreement"):
         if own.get(name):
             yield WARNING, own[name]
     if own.get("measured_above_bound"):
@@ -91,7 +96,9 @@ def _of_foundation(own: Foundation, rules: Rules, display: Display) -> Iterator[
     if own.get("hydraulics_note"):
         yield NOTE, own["hydraulics_note"]
     measure = "" if isnan(own["given_countermeasure"]) else COUNTERMEASURES[int(own["given_countermeasure"])]
-    if own["kind"] == KINDS[ABUTMENT] and own["scour_method_used"].endswith("no local scour"):
+    if not own["calculation"]:
+        yield WARNING, "too little is given to work out any scour"
+    elif own["kind"] == KINDS[ABUTMENT] and own["scour_method_used"].endswith("no local scour"):
         why = "its inputs are missing" if own["missing"] else "it stands on rock"
         why = (
             "the agency's rule is contraction scour alone" if rules.abutment_method == "contraction" else why

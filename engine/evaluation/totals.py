@@ -11,6 +11,8 @@ from .opening import contraction_lines, deepest
 from .piers import pier_lines
 from .working import Working
 
+TOTAL_INPUTS = ("y_m", "Z_s", "R")  # no other line takes them
+
 
 def _known(work: Working, *inputs: tuple[str, str, float]) -> list[str]:
     """The symbols of those that have a value."""

@@ -106,16 +106,18 @@ def _foundation(frame: _Frame, own: Foundation, at: int, top: float) -> Iterator
 
 
 def _names(frame: _Frame, foundations: Sequence[Foundation]) -> Iterator[str]:
-    """In full where they all fit, and otherwise as their ids, cut to fit."""
+    """In full where they all fit. Otherwise as their ids, on two lines in turn if need be, and cut to fit."""
     places = frame.x(frame.stations)
-    gaps = np.diff(np.r_[-places[0], places, 2 * WIDTH - places[-1]])
-    room = np.minimum(gaps[:-1], gaps[1:]) - 8
-    names = [capitalised(own["name"]) for own in foundations]
-    if any(svg.text_width(name) > free for name, free in zip(names, room, strict=True)):
-        names = [own["pier_id"] or name for own, name in zip(foundations, names, strict=True)]
-    for name, place, free in zip(names, places, room, strict=True):
+    full = [capitalised(own["name"]) for own in foundations]
+    ids = [own["pier_id"] or name for own, name in zip(foundations, full, strict=True)]
+    for names, lines in ((full, 1), (ids, 1), (ids, 2)):
+        padded = np.r_[[-places[0]] * lines, places, [2 * WIDTH - places[-1]] * lines]
+        room = np.minimum(places - padded[: -2 * lines], padded[2 * lines :] - places) - 8
+        if all(svg.text_width(name) <= free for name, free in zip(names, room, strict=True)):
+            break
+    for at, (name, free) in enumerate(zip(names, room, strict=True)):
         if free > 30 or svg.text_width(name) <= free + 6:
-            yield svg.text(place, frame.y.end - 9, name, "middle", max(free, 30))
+            yield svg.text(places[at], frame.y.end - 8 - 13 * (at % lines), name, "middle", max(free, 30))
 
 
 def _legend(keys: Sequence[tuple[str, str, str, float]], top: float) -> Iterator[str]:
@@ -193,7 +195,7 @@ def bridge_elevation(
     water = np.where(depth > 0, surface, np.nan)
     bases = beds - _of(foundations, "foundation_depth")
     levels = np.r_[beds + 0.5, bases, (beds[:, None] - totals).ravel(), water.ravel(), chord + deck]
-    frame = _frame(foundations, ground, stations, beds, levels, 40)
+    frame = _frame(foundations, ground, stations, beds, levels, 46)
     x, y = frame.x, frame.y
 
     repeated = (np.abs(totals[:, :-1] - totals[:, -1:]) < 0.01).any(axis=1).all()

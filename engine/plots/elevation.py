@@ -106,7 +106,7 @@ def elevation(results: xr.Dataset, pier: int) -> Chart:
         parts.append(svg.box(_LEFT, _BED, _RIGHT, y(lowering), _SOIL, fill_opacity=0.55))
         parts.append(line(lowering, GREY, stroke_dasharray="3 3"))
         levels.append(Level("General lowering", lowering, GREY))
-    parts.append(svg.path(hole_outline(holes[0].depth), "none", _WATER))
+    parts += [svg.path(hole_outline(hole.depth), "none", _WATER) for hole in holes[:1]]
     for hole in holes:
         parts.append(
             svg.path([(_CENTRE, y(hole.depth)), (_RIGHT, y(hole.depth))], hole.colour, stroke_width=0.6)

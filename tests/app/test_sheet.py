@@ -15,6 +15,7 @@ import pytest
 from scourcast.app.report.page import report_html
 from scourcast.app.sheet import sheet_html
 from scourcast.engine import assess, bridge_table, open_results
+from scourcast.engine.plots.elevation import elevation
 from scourcast.engine.results.sections import stored_channels
 from scourcast.engine.watch import action_levels
 from scourcast.sites.errors import InputError
@@ -202,6 +203,26 @@ def test_the_sheet_lists_what_was_taken_as_absent(cases):
         assert "a thalweg lower" not in text and "1.7 times the design flow stands in" in text
     bare = assess(inventory({"B": PIER | {"bed_elevation_ft": None, "hydraulics_warning": "unsteady"}}))
     assert "a thalweg lower" in words(sheet_html(bare, "b")) and "unsteady" in sheet_html(bare, 1)
+
+
+def test_an_abutment_with_nothing_to_compute_is_drawn_and_says_so():
+    bare = {"kind": "abutment", "foundation_depth_ft": 9}
+    rows = [bare | {"bridge_id": name, "pier_id": end} for name in "AB" for end in ("West", "East")]
+    results = assess(
+        pd.DataFrame([*rows, {"bridge_id": "A", "pier_id": "1", "width_ft": 3}]), estimate_flow=True
+    )
+    for html in (sheet_html(results, "A"), sheet_html(results, "B"), report_html(results)):
+        assert "too little is given to work out any scour" in html and not re.search(r"\bnan\b", html)
+    assert codes(sheet_html(results, "B")) == ("incomplete", "6", "0")
+    assert "nan" not in elevation(results, 0).svg
+
+
+def test_a_repeated_calculation_is_printed_once():
+    piers = [PIER, PIER | {"rock_depth_ft": 5}, PIER | {"width_ft": 5}]
+    rows = [pier | {"bridge_id": "A", "pier_id": at} for at, pier in enumerate(piers, 1)]
+    text = words(sheet_html(assess(pd.DataFrame(rows)), "A"))
+    assert text.count("Local scour, Eq. 7.1") == 2 and text.count("Total scour (ft)") == 3
+    assert "as at pier 1. depth to rock R = 5.00 ft" in text
 
 
 def test_bridges_without_names_go_by_rank():
