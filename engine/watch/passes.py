@@ -1,5 +1,6 @@
 """One pass of the watch: read the gauges, decide for each bridge, and remember what must not be forgotten."""
 
+import re
 import time
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
@@ -35,6 +36,7 @@ _FIRST, _LEAST, _MOST = 72 * HOUR, 24 * HOUR, 30 * 24 * HOUR
 
 
 _UNZONED = "its times name no zone. Add UTC offsets, or a time_zone column"
+_EAST = re.compile(r"\+(?!00:?00)\d\d")
 
 
 @dataclass(frozen=True)
@@ -103,7 +105,8 @@ def watch(
         start = moment or time.time()
         memory = recall(state or None, start).memory
         found.add(live.read({gauge: _since(memory.get(gauge, []), start) for gauge in table.gauges}, moment))
-    if moment is None and time.localtime().tm_gmtoff:  # a wrong guess could make an old reading look new
+    # A wrong guess could make an old reading look new. In a replay, that happens only east of UTC.
+    if time.localtime().tm_gmtoff if moment is None else _EAST.search(str(at)):
         found.faults |= dict.fromkeys(found.unzoned, _UNZONED)
     elif found.unzoned:
         warnings.warn("Readings that name no time zone are taken to be in UTC.", stacklevel=2)

@@ -19,6 +19,7 @@ SITE = Column(
     "site",
     aliases=("site_no", "site number", "station", "station number", "station id", "monitoring_location_id"),
     fallbacks=("gauge", "gage", "gauge id", "gage id", "lid"),
+    others=("site id", "gauge number", "gage number", "location id", "usgs id", "usgs site", "usgs gauge"),
 )
 DISCHARGE = Column(
     "discharge", "discharge", aliases=("streamflow",), fallbacks=("flow", "Q"), high=LARGEST_DISCHARGE

@@ -3,6 +3,7 @@
 import pandas as pd
 import pytest
 
+from scourcast.engine.watch import watch
 from scourcast.sites.errors import InputError
 
 LINK = {"bridge_id": "A", "gauge": "00000001"}
@@ -31,6 +32,7 @@ def action(rivers, header, *rows, end="\n", ratings=(), **link):
         ("discharge_cfs,remarks", ["90,", "90,Ice affected"], "no data"),
         ("discharge_cfs,remarks", ["90,", "90,read by the county office"], "normal"),
         ("discharge_cfs,type", ["90,observed", "90,forecast"], "no data"),
+        ("discharge_cfs,Gage number", ["90,00000002"], "no data"),
         ("discharge_cfs,forecast_cfs", ["90,90000"], "no data"),
     ],
 )
@@ -74,3 +76,9 @@ def test_an_unknown_ratio_is_not_one(rivers):
 def test_a_column_that_would_move_the_trigger_is_not_ignored(rivers, header):
     with pytest.raises(InputError, match="moves a trigger"):
         action(rivers, "discharge_cfs", "90", **{header: 3})
+
+
+def test_local_times_east_of_utc_do_not_hide_the_latest_reading(rivers):
+    file = rivers.save("r.csv", "time,discharge_cfs\n2024-05-06 04:00,90\n2024-05-06 14:00,90000\n")
+    found = watch(rivers.triggers, pd.DataFrame([LINK]), [file], at="2024-05-06T14:00+10:00")
+    assert found.counts["normal"] == 0
