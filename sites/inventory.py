@@ -4,6 +4,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 
+import pandas as pd
+
 from .bridge_columns import BRIDGE_COLUMNS
 from .columns import Column
 from .example import without_example
@@ -54,6 +56,20 @@ def _with_approach_depth(table: Table) -> Table:
     )
 
 
+def _with_short_rows(table: Table) -> Table:
+    """A row that may have lost a cell in the middle is read as it stands, but has a fault: it clears nothing."""
+    if not table.short_rows:
+        return table
+    reason = (
+        "the row stops after {} cells, so its figures may be under the wrong headers. "
+        "If they are right, save the file from a spreadsheet, which writes the empty cells"
+    )
+    rows = [(row, "(end of row)", "", reason.format(size)) for row, size in table.short_rows.items()]
+    doubts = pd.DataFrame(rows, columns=table.problems.columns).astype(table.problems.dtypes)
+    problems = pd.concat([table.problems, doubts]).sort_values("source_row", kind="stable", ignore_index=True)
+    return replace(table, problems=problems)
+
+
 def _may_be_assessed(table: Table, flows: bool) -> bool:
     """A table that has only piers needs their columns, even if it has a `kind`."""
     records = table.records
@@ -97,7 +113,7 @@ def read_inventory_batches(
         if rows is None and not _may_be_assessed(batch, flows):
             strict = [replace(column, unless="") for column in columns]
             next(read(strict, None))  # stops, and says which column is absent
-        batch = without_example(batch)
+        batch = without_example(_with_short_rows(batch))
         blank_unlikely_codes(batch)
         yield _with_approach_depth(batch)
 
@@ -109,4 +125,4 @@ def read_measurements(
     rename: Mapping[str, str] | None = None,
 ) -> Inventory:
     """Read an inventory with the columns that say how, how well and by whom its scour was measured."""
-    return read_table(source, MEASUREMENT_COLUMNS, units=units, sheet=sheet, rename=rename)
+    return _with_short_rows(read_table(source, MEASUREMENT_COLUMNS, units=units, sheet=sheet, rename=rename))

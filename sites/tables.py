@@ -21,13 +21,13 @@ from .reading.dates import parse_dates
 from .reading.delimited import text_grid
 from .reading.figures import parse_numbers
 from .reading.formats import file_format
-from .reading.frames import frame_grid, parquet_grid
-from .reading.grid import Block, Grid, listed
+from .reading.grid import Cells, Grid, Rows, cells_of, frame_grid, listed, parquet_grid
 from .reading.headers import key
 from .reading.layout import Field, Layout, find_header, find_layout
 from .reading.limits import TITLE_ROWS
 from .reading.request import Request
 from .reading.strays import without_strays
+from .reading.uneven import Uneven, uneven
 from .reading.words import Parsed, explain, is_foreign, parse_choices, parse_text
 from .units import Unit
 
@@ -53,10 +53,10 @@ class Table:
     units: Mapping[str, Unit]  # a numeric column's name, and the unit that it came in
     ignored: tuple[str, ...]
     source: Path | None
-    suspect: Mapping[str, str] = dataclasses.field(
-        default_factory=dict
-    )  # an ignored header, and the absent column like it
-    short_rows: Mapping[int, int] = dataclasses.field(default_factory=dict)  # a source_row, and its cells
+    # An ignored header, and the absent column like it.
+    suspect: Mapping[str, str] = dataclasses.field(default_factory=dict)
+    # A source_row that stops early and may have lost a cell in the middle, and how many cells it has.
+    short_rows: Mapping[int, int] = dataclasses.field(default_factory=dict)
 
 
 @contextmanager
@@ -111,12 +111,7 @@ def _choose_sheet(grids: Sequence[Grid], request: Request, usual: str | None) ->
 
 
 def open_grids(
-    source: Source,
-    request: Request,
-    sheet: str | None,
-    rows: int | None = None,
-    quote: str = '"',
-    short_rows: bool = False,
+    source: Source, request: Request, sheet: str | None, rows: int | None = None, quote: str = '"'
 ) -> Sequence[Grid]:
     """A grid for each sheet of a workbook, or the one grid of any other source."""
     if isinstance(source, pd.DataFrame):
@@ -129,7 +124,7 @@ def open_grids(
         return workbook_grids(path, sheet, format == "zip")
     if format == "parquet":
         return [parquet_grid(path, rows)]
-    return [text_grid(path, lambda head: find_header(head, request), quote, short_rows)]
+    return [text_grid(path, lambda head: find_header(head, request), quote)]
 
 
 def renames_for(
@@ -142,44 +137,39 @@ def renames_for(
     return {theirs: ours for theirs, ours in rename.items() if key(theirs) in cells}
 
 
-def _parse(block: Block, field: Field, at: int, request: Request) -> Parsed:
+def _parse(cells: Mapping[int, Cells], at: int, field: Field, rows: Rows, request: Request) -> Parsed:
     if field.column.choices:
-        return parse_choices(block.cells[at], field.column)
+        return parse_choices(cells[at], field.column)
     if field.column.dimension == DATETIME:
         try:
-            return parse_dates(block.cells[at], block.rows, field.header, request.day_first)
+            return parse_dates(cells[at], rows, field.header, request.day_first)
         except InputError as error:
             if not field.column.informative:
                 raise
             warnings.warn(f"The dates are taken as blank: {str(error).partition(' Or add')[0]}", stacklevel=1)
-            return Parsed(pd.array(np.full(len(block.rows), "NaT", "datetime64[s]")))
-    parsed = parse_text(block.cells[at])
+            return Parsed(pd.array(np.full(len(rows), "NaT", "datetime64[s]")))
+    parsed = parse_text(cells[at])
     if field.joined is None:
         return parsed
-    first, second = pd.Series(parsed.values), pd.Series(parse_text(block.cells[field.joined]).values)
+    first, second = pd.Series(parsed.values), pd.Series(parse_text(cells[field.joined]).values)
     return parsed._replace(values=(first + ", " + second).fillna(first).array)
 
 
-def _problems(block: Block, layout: Layout, parsed: Mapping[int, Parsed]) -> pd.DataFrame:
-    found = (
-        [(row, "", *block.faults[row]) for row in block.rows[np.isin(block.rows, list(block.faults))]]
-        if block.faults
-        else []
-    )
-    for at, field in layout.fields.items():
-        for rows, reason in parsed[at].faults:
-            if len(index := np.flatnonzero(rows)):
-                cells = block.cells[at].take(index).shown().to_pylist()
-                faults = [
-                    (row, field.header, cell, f"{field.column.name} {explain(cell.strip(), reason)}")
-                    for row, cell in zip(block.rows[index].tolist(), cells, strict=True)
-                    if row not in block.faults
-                ]
-                if not field.column.informative:
-                    found += faults
-                elif faults:
-                    rows_at_fault = listed(block.rows[index])
-                    warnings.warn(f"Taken as blank in row {rows_at_fault}: {faults[0][3]}.", stacklevel=1)
+def _faults(cells: Cells, parsed: Parsed, field: Field, rows: Rows) -> list[tuple[int, str, str, str]]:
+    faults = [
+        (row, field.header, cell, f"{field.column.name} {explain(cell.strip(), reason)}")
+        for faulty, reason in parsed.faults
+        if faulty.any()
+        for row, cell in zip(rows[faulty].tolist(), cells.shown().filter(faulty).to_pylist(), strict=True)
+    ]
+    if faults and field.column.informative:
+        numbers = listed([row for row, *_ in faults])
+        warnings.warn(f"Taken as blank in row {numbers}: {faults[0][3]}.", stacklevel=1)
+        return []
+    return faults
+
+
+def _problems(found: list[tuple[int, str, str, str]]) -> pd.DataFrame:
     if not found:
         return _NO_PROBLEMS.copy()
     problems = pd.DataFrame(found, columns=list(_PROBLEM)).astype(_PROBLEM)
@@ -187,19 +177,21 @@ def _problems(block: Block, layout: Layout, parsed: Mapping[int, Parsed]) -> pd.
     return problems.sort_values("source_row", kind="stable", ignore_index=True)
 
 
-def _table(block: Block, grid: Grid, layout: Layout, request: Request, path: Path | None) -> Table:
-    fields = dict(sorted(layout.fields.items(), key=lambda item: request.columns.index(item[1].column)))
-    numeric = {at: field for at, field in fields.items() if field.column.numeric}
-    parsed = parse_numbers(block, numeric, grid)
-    parsed |= {at: _parse(block, field, at, request) for at, field in fields.items() if at not in numeric}
+def _table(
+    body: pd.DataFrame, odd: Uneven, grid: Grid, layout: Layout, request: Request, path: Path | None
+) -> Table:
+    rows, cells = body.index.to_numpy(np.int64), {at: cells_of(body[at]) for at in layout.positions}
     # "Kind" over "steel" and "timber" is the user's own column, which only shares a name with ours.
     foreign = {
-        at: field.header
-        for at, field in fields.items()
-        if field.lenient and is_foreign(block.cells[at], field.column)
+        at: f.header for at, f in layout.fields.items() if f.lenient and is_foreign(cells[at], f.column)
     }
-    fields = {at: field for at, field in fields.items() if at not in foreign}
-    layout = dataclasses.replace(layout, fields={at: f for at, f in layout.fields.items() if at in fields})
+    in_order = sorted(layout.fields.items(), key=lambda item: request.columns.index(item[1].column))
+    fields = {at: field for at, field in in_order if at not in foreign}
+    numeric = {at: field for at, field in fields.items() if field.column.numeric}
+    parsed = parse_numbers(cells, numeric, rows, grid)
+    parsed |= {at: _parse(cells, at, fields[at], rows, request) for at in fields if at not in numeric}
+    faults = [fault for at in sorted(fields) for fault in _faults(cells[at], parsed[at], fields[at], rows)]
+    faults = [fault for fault in faults if fault[0] not in odd.rejected]
     values = {field.column.name: parsed[at].values for at, field in fields.items()}
     systems = [
         field.unit.system
@@ -207,14 +199,14 @@ def _table(block: Block, grid: Grid, layout: Layout, request: Request, path: Pat
         if field.unit.system and field.column.dimension not in ("grain", "area")
     ]
     return Table(
-        records=pd.DataFrame({"source_row": block.rows, **values}, copy=False),
-        problems=_problems(block, layout, parsed),
+        records=pd.DataFrame({"source_row": rows, **values}, copy=False),
+        problems=_problems([(row, "", *why) for row, why in odd.rejected.items()] + faults),
         unit_system=mode(systems or [request.units or "si"]),
         headers={field.column.name: field.header for field in fields.values()},
         units={field.column.name: field.unit for field in numeric.values()},
         ignored=(*layout.ignored, *foreign.values()),
         suspect=layout.suspect,
-        short_rows=block.short,
+        short_rows=odd.doubtful,
         source=path,
     )
 
@@ -241,19 +233,17 @@ def read_batches(
     request = Request(tuple(columns), units, dict(rename or {}), rename is not None, day_first)
     path = None if isinstance(source, pd.DataFrame) else Path(source)
     with naming(path or "The table"):
-        grids = open_grids(source, request, sheet, rows, quote, short_rows)
+        grids = open_grids(source, request, sheet, rows, quote)
         grid = grids[0] if grids and grids[0].sheet is None else _choose_sheet(grids, request, usual_sheet)
     with naming(f"{path}, sheet {grid.sheet!r}" if grid.sheet else path or "The table"):
         layout = find_layout(grid.head, request)
-        joined = [field.joined for field in layout.fields.values() if field.joined is not None]
         empty = True
-        for block in grid.blocks(
-            layout.header, layout.start, list(dict.fromkeys([*layout.fields, *joined, 0]))
-        ):
-            block = without_strays(block, layout, request)
-            if len(block.rows):
-                empty = False
-                yield _table(block, grid, layout, request, path)
+        for body in grid.body(layout.header, layout.start, layout.positions):
+            if len(body := without_strays(body, layout, request)):
+                empty, odd = False, uneven(body, grid, layout, short_rows)
+                if odd.rejected:  # each keeps its first cell, which is likely its bridge
+                    body.loc[list(odd.rejected), [at for at in layout.positions if at]] = None
+                yield _table(body, odd, grid, layout, request, path)
         if empty:
             raise InputError("it has no rows under its header.")
 

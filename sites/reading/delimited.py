@@ -3,159 +3,92 @@
 import csv
 import io
 import re
-import warnings
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import islice
 from pathlib import Path
 from statistics import multimode
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 from pyarrow import csv as arrow_csv
 
 from ..errors import InputError
 from .encoding import text_encoding
-from .grid import Block, Cells, Grid, Head, filled_rows, listed, mask
+from .grid import Grid, Head, filled
 from .limits import MB, ROW_BYTES, TEXT_BYTES, check_columns, check_limit, check_rows
 
 SEPARATORS = "\t;|,"  # a comma comes last, since it also stands inside headers
 HEAD_ROWS = 2000
+WHOLE = -1  # a last column, which holds the list of cells of each row that is not as wide as the header
+_THOUSANDS = re.compile(r"(^|,)[1-9]\d{0,2},0\d\d(\.\d+)?,")  # 9,000 with no quotes is two cells
 _COMMENT = re.compile(r"\s*(#\s|#$|```)")
 
-Odd = dict[int, list[str]]  # rows that are not as wide as the header, by number
 
-
-def _extent(cells: Sequence[str]) -> int:
+def extent(cells: Sequence[str]) -> int:
     """How many cells a row has, up to its last filled one."""
     return next((at for at in range(len(cells), 0, -1) if cells[at - 1].strip()), 0)
 
 
-@dataclass(frozen=True)
-class _Text:
-    data: bytes
-    separator: str
-    quote: str
-    head: Head
-    short_rows: bool
+def _width(header: Sequence[str], rows: Head, commas: bool) -> int:
+    """The usual row's. Each may end in a separator that the header lacks, or the other way round."""
+    rows = [row for row in rows if len(row) >= extent(header) and 0 < extent(row) <= len(header)]
+    width = min(multimode(map(len, rows)), default=len(header))
+    grouped = commas and any(_THOUSANDS.search(",".join(row)) for row in rows if len(row) == width)
+    return min(width, len(header)) if grouped else width
 
-    def split(self, row: str) -> list[str]:
-        return next(csv.reader([row], delimiter=self.separator, quotechar=self.quote))
 
-    def batches(self, width: int, odd: dict[int, str]) -> arrow_csv.CSVStreamingReader:
-        """The rows that have `width` cells. The others are put in `odd`, by number."""
-        names = [str(at) for at in range(width)]
-        return arrow_csv.open_csv(
-            pa.BufferReader(self.data),
-            # Rows have numbers only when they are parsed in order.
-            arrow_csv.ReadOptions(use_threads=False, block_size=2 * ROW_BYTES, column_names=names),
-            arrow_csv.ParseOptions(
-                delimiter=self.separator,
-                quote_char=self.quote,
-                newlines_in_values=True,
-                ignore_empty_lines=False,
-                invalid_row_handler=lambda row: odd.update({row.number: row.text}) or "skip",
-            ),
-            arrow_csv.ConvertOptions(
-                column_types=dict.fromkeys(names, pa.string()), null_values=[""], strings_can_be_null=True
-            ),
-        )
+def _split(data: bytes, separator: str, quote: str, width: int, start: int) -> pd.DataFrame:
+    """The rows after `start`, each cut or padded to `width`."""
+    names, odd = [str(at) for at in range(width)], dict[int, str]()
+    table = arrow_csv.read_csv(
+        pa.BufferReader(data),
+        # Rows have numbers only when they are parsed in order.
+        arrow_csv.ReadOptions(use_threads=False, block_size=2 * ROW_BYTES, column_names=names),
+        arrow_csv.ParseOptions(
+            delimiter=separator,
+            quote_char=quote,
+            newlines_in_values=True,
+            ignore_empty_lines=False,
+            invalid_row_handler=lambda row: odd.update({row.number: row.text}) or "skip",
+        ),
+        arrow_csv.ConvertOptions(
+            column_types=dict.fromkeys(names, pa.string()), null_values=[""], strings_can_be_null=True
+        ),
+    )
+    numbers = np.delete(np.arange(1, len(table) + len(odd) + 1), np.fromiter(odd, int) - 1)
+    rows = table.to_pandas(types_mapper=pd.ArrowDtype).set_axis(numbers).rename(columns=int).loc[start + 1 :]
+    whole = {
+        number: next(csv.reader([text], delimiter=separator, quotechar=quote))
+        for number, text in odd.items()
+        if number > start and not _COMMENT.match(text)
+    }
+    if not (whole := {number: cells for number, cells in whole.items() if extent(cells)}):
+        return filled(rows)
+    padded = pd.DataFrame([(cells + [""] * width)[:width] for cells in whole.values()], list(whole))
+    padded = padded.mask(padded == "").astype(rows.dtypes)
+    padded[WHOLE] = pd.Series(whole)
+    return pd.concat([filled(rows), padded]).sort_index()
 
-    def runaway(self, cells: pa.Array, width: int) -> np.ndarray:
-        """Cells that hold a whole row, as one does after a quote that is never closed."""
-        if b"\n" not in (data := cells.buffers()[2].to_pybytes()) and b"\r" not in data:
-            return np.zeros(len(cells), bool)
-        wide = pc.greater_equal(pc.count_substring(cells, self.separator), width - 1)
-        return mask(wide) & mask(pc.match_substring_regex(cells, r"[\r\n]"))
 
-    def blocks(self, header: int, start: int, positions: Sequence[int]) -> Iterator[Block]:
-        # Every row may end in a separator that the header lacks, or the other way round.
-        headed, named = len(self.head[header]), _extent(self.head[header])
-        sizes = (len(row) for row in self.head[start:] if len(row) >= named and 0 < _extent(row) <= headed)
-        width, texts, count = min(multimode(sizes), default=headed), dict[int, str](), 0
-        spilt: dict[int, dict[str, str | None]] = {}  # rows with something past the header
-        chunks = {at: [pa.array([], pa.string())] for at in positions}
-        kept, runaways = [np.empty(0, int)], [np.empty(0, int)]
-        quoted = self.quote.encode() in self.data
-        for batch in self.batches(width, texts):
-            columns = (Cells(batch[at]) for at in chain(positions, range(width)))
-            kept.append(count + filled_rows(batch.num_rows, columns))
-            if len(over := filled_rows(batch.num_rows, map(Cells, batch.columns[headed:]))):
-                spilt |= dict(zip((count + over).tolist(), batch.take(over).to_pylist(), strict=True))
-            if quoted:
-                runaways += [count + np.flatnonzero(self.runaway(cells, width)) for cells in batch.columns]
-            for at in positions:
-                chunks[at].append(batch[at])
-            check_rows((count := count + batch.num_rows) + len(texts))
-        numbers = np.delete(np.arange(1, count + len(texts) + 1), np.fromiter(texts, int) - 1)
-        swallowing = [
-            row
-            for row, text in texts.items()
-            if re.search("[\r\n]", text) and text.count(self.separator) >= 2 * width - 2
-        ]
-        if unclosed := [row for row in (*numbers[np.concatenate(runaways)], *swallowing) if row > start]:
+def _refuse_open_quote(rows: pd.DataFrame, separator: str, named: int) -> None:
+    """After a quote that is never closed, one cell holds whole rows."""
+    for at, cells in rows.items():
+        text = cells.dropna().explode() if at == WHOLE else cells
+        broken = text[text.str.contains(r"[\r\n]", na=False)]
+        if (runaway := broken.str.count(re.escape(separator)) >= named - 1).any():
             raise InputError(
-                f"row {min(unclosed)} opens a quote that takes in the rows after it. Close or delete it."
+                f"row {runaway.idxmax()} opens a quote that takes in the rows after it. Close or delete it."
             )
-        texts |= {
-            int(numbers[at]): self.separator.join(c or "" for c in row.values()) for at, row in spilt.items()
-        }
-        index = np.concatenate(kept)
-        index = np.setdiff1d(index, [*spilt]) if spilt else index
-        even = Block(numbers, {at: Cells(pa.concat_arrays(chunks.pop(at))) for at in positions})
-        even = even.take(index[numbers[index] > start])
-        odd = {
-            row: self.split(text) for row, text in texts.items() if row > start and not _COMMENT.match(text)
-        }
-        odd = {row: cells for row, cells in odd.items() if "".join(cells).strip()}
-        yield self.with_odd_rows(even, odd, texts, header, start) if odd else even
-
-    def with_odd_rows(self, even: Block, odd: Odd, texts: dict[int, str], header: int, start: int) -> Block:
-        """Empty cells at a row's end may be left off or added. A row that may instead have lost or gained a
-        cell, which puts figures under the wrong headers, is a fault."""
-        width, named = len(self.head[header]), _extent(self.head[header])
-        widths, extents = Counter(map(len, odd.values())), set(map(_extent, self.head[start:]))
-        used = max(
-            (at + 1 for at, cells in even.cells.items() if len(filled_rows(len(even.rows), [cells]))),
-            default=0,
-        )
-        shorter = sum(count for size, count in widths.items() if named / 2 <= size < named)
-        added = sum(count * (size - width) for size, count in widths.items() if size > width)
-        trimmed = self.short_rows or self.separator == "\t"  # editors trim tabs
-
-        def fits(cells: list[str]) -> bool:
-            if len(cells) <= width:
-                alone = used <= _extent(cells) == len(cells)
-                return len(cells) >= named or trimmed or (len(cells) > 1 and (shorter > 1 or alone))
-            # A stray comma, as in 1,200, makes a row end one cell later than others.
-            stray = self.separator == "," and (added == 1 or _extent(cells) - 1 in extents)
-            return _extent(cells) <= width and not stray
-
-        faults = {
-            row: (texts[row], f"the header has {named} cells, but this row has {len(cells)}")
-            for row, cells in odd.items()
-            if not fits(cells)
-        }
-        short = {row: len(cells) for row, cells in odd.items() if len(cells) < named and row not in faults}
-        if short and not trimmed:
-            warnings.warn(
-                f"Fewer cells than the header, so the last columns are read as blank: row {listed(sorted(short))}.",
-                stacklevel=1,
-            )
-        rows = [(cells[:1] if row in faults else cells) + [""] * width for row, cells in odd.items()]
-        more = {at: pa.array([row[at] or None for row in rows], pa.string()) for at in even.cells}
-        columns = {at: Cells(pa.concat_arrays([even.cells[at].text, more[at]])) for at in more}
-        numbers = np.append(even.rows, [*odd])
-        return Block(numbers, columns, faults, short).take(np.argsort(numbers, kind="stable"))
 
 
-def text_grid(path: Path, find_header: Callable[[Head], int], quote: str, short_rows: bool) -> Grid:
+def text_grid(path: Path, find_header: Callable[[Head], int], quote: str) -> Grid:
     """`find_header` picks the header among rows of cells, and the separator is taken from that line."""
     check_limit(path.stat().st_size // MB, TEXT_BYTES // MB, "MB", "Split it, or save it as Parquet.")
-    text = path.read_bytes().decode(text_encoding(path)).removeprefix("\ufeff")
-    if not (top := text[: MB // 4]).strip():
+    data = path.read_bytes()
+    if (encoding := text_encoding(data)) != "utf_8":
+        data = data.decode(encoding).encode()
+    if not (top := data[: MB // 4].decode("utf-8-sig", "ignore")).strip():
         raise InputError("it is empty.")
     if top.count("\0") > len(top) // 10:
         raise InputError("it is not a table that can be read. Save it as CSV UTF-8 or as .xlsx.")
@@ -166,13 +99,22 @@ def text_grid(path: Path, find_header: Callable[[Head], int], quote: str, short_
     unquoted = re.sub(f'"[^"{SEPARATORS}][^"]*"|["\'\r\n]', "", header[:2000])
     gap = sniffer.sniff(unquoted + ",", SEPARATORS).delimiter  # with the comma, one column has an answer too
     if f'{gap} "' in top:
-        text = text.replace(f'{gap} "', f'{gap}"')
+        data = data.replace(f'{gap} "'.encode(), f'{gap}"'.encode())
+    plain = quote == '"'  # and not the NBI, whose codes begin with zeros
     if quote == "'" and f'{gap}"' not in top:  # the NBI does not double an apostrophe, as in 'O'NEAL ROAD'
-        text = re.sub(rf"'(?<=[^{gap}\r\n]')(?! *(?:[{gap}\r\n]|$))", "''", text)
+        data = re.sub(rf"'(?<=[^{gap}\r\n]')(?! *(?:[{gap}\r\n]|$))".encode(), b"''", data)
     elif quote == "'":
-        text, quote = re.sub(rf"'(?:(?<=[{gap}\n\"]')|(?=[{gap}\r\n\"]))", "", text), '"'
-    rows = csv.reader(io.StringIO(text[: len(top)], newline=""), delimiter=gap, quotechar=quote)
-    head = list(islice(rows, HEAD_ROWS))
+        data, quote = re.sub(rf"'(?:(?<=[{gap}\n\"]')|(?=[{gap}\r\n\"]))".encode(), b"", data), '"'
+    text = io.StringIO(data[: MB // 4].decode("utf-8-sig", "ignore"), newline="")
+    head = list(islice(csv.reader(text, delimiter=gap, quotechar=quote), HEAD_ROWS))
     check_columns(max(map(len, head)))
-    blocks = _Text(text.encode(), gap, quote, head, short_rows).blocks
-    return Grid(head, blocks, point_is_decimal=gap == ",", comma_groups=gap == ",")
+
+    def body(header: int, start: int, positions: Sequence[int]) -> Iterator[pd.DataFrame]:
+        check_rows(data.count(b"\n") or data.count(b"\r"))
+        width = _width(head[header], head[start:], gap == "," and plain)
+        rows = _split(data, gap, quote, max(width, max(positions) + 1), start)
+        if quote.encode() in data:
+            _refuse_open_quote(rows, gap, extent(head[header]))
+        yield rows
+
+    return Grid(head, body, separator=gap)

@@ -10,48 +10,32 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..columns import Column
 from ..conditions import Floats
 from ..errors import InputError
-from ..units import Unit, round_si
-from .grid import Block, Grid, Mask, listed, mask
+from ..units import round_si
+from .grid import Cells, Grid, Mask, Rows, listed, mask, matches
 from .layout import Field
 from .notations import FIGURE, bare_figure
 from .words import Parsed, distinct
 
-_WITH_POINT = r"^[+-]?((\d+\.?\d*|\.\d+)([eE][+-]?\d+)?|[1-9]\d{0,2}(,\d{3})+(\.\d*)?)$"
-_WITH_COMMA = r"^[+-]?((\d+,?\d*|,\d+)([eE][+-]?\d+)?|[1-9]\d{0,2}(\.\d{3})+(,\d*)?)$"
+_NUMBER = r"^[+-]?((\d+P?\d*|P\d+)([eE][+-]?\d+)?|[1-9]\d{0,2}(G\d{3})+(P\d*)?)$"
 
 
 class _Typed(NamedTuple):
-    """A column's distinct cells, and whether each can be read with a decimal point or a decimal comma."""
+    """Each row's text as a number, if the decimal mark is a point and if it is a comma."""
 
-    figures: pa.Array
-    of_row: np.ndarray  # which of the figures each row holds
-    with_point: Mask
-    with_comma: Mask
+    point: Floats
+    comma: Floats
+    given: Mask
 
+    @property
     def votes(self) -> np.ndarray:
         """How many rows can only be read with a point, and how many only with a comma."""
-        only = (self.with_point & ~self.with_comma, self.with_comma & ~self.with_point)
-        return np.array([rows[self.of_row].sum() for rows in only])
+        no_point, no_comma = np.isnan(self.point), np.isnan(self.comma)
+        return np.array([(no_comma & ~no_point).sum(), (no_point & ~no_comma).sum()])
 
 
-def _no_number(unit: Unit) -> str:
-    return f"is not a number in {unit.label}" if unit.suffix else "is not a number"
-
-
-def _typed(text: pa.Array, field: Field) -> _Typed:
-    words, index = distinct(text)
-    words = pc.utf8_trim_whitespace(words)
-    unusual = pc.invert(pc.match_substring_regex(words, f"^{FIGURE}$"))
-    bare = [bare_figure(word, field.column, field.unit) for word in words.filter(unusual).to_pylist()]
-    figures = pc.replace_with_mask(words, unusual, pa.array(bare, words.type))
-    point, comma = (mask(pc.match_substring_regex(figures, form)) for form in (_WITH_POINT, _WITH_COMMA))
-    return _Typed(figures, index, point, comma)
-
-
-def _cast(text: pa.Array) -> Floats | None:
+def _plain(text: pa.Array) -> Floats | None:
     """The usual case at Arrow's speed: nothing but plain figures and empty cells."""
     with suppress(pa.ArrowInvalid):
         text[:100].cast(pa.float64())  # failing is slow, so fail early
@@ -59,116 +43,98 @@ def _cast(text: pa.Array) -> Floats | None:
     return None
 
 
-def _read(typed: _Typed, unit: Unit, comma: bool, mixed: bool) -> Parsed:
-    readable = typed.with_comma if comma else typed.with_point
-    if mixed:
-        readable = readable & ~_two_readings(typed)
-    figures = pc.replace_substring(pc.if_else(readable, typed.figures, None), "." if comma else ",", "")
-    values = pc.replace_substring(figures, ",", ".").cast(pa.float64()).to_numpy(zero_copy_only=False)
-    other_mark = (typed.with_point | typed.with_comma) & ~readable
-    no_number = ~(typed.with_point | typed.with_comma) & mask(pc.not_equal(typed.figures, ""))
-    faults = [
-        (no_number[typed.of_row], _no_number(unit)),
-        (other_mark[typed.of_row], "is unclear, as this column has both decimal points and decimal commas"),
-    ]
-    return Parsed(values[typed.of_row], faults)
+def _typed(text: pa.Array, field: Field) -> _Typed:
+    words, index = distinct(text)
+    unusual = ~matches(words := pc.utf8_trim_whitespace(words), f"^{FIGURE}$")
+    bare = [bare_figure(word, field.column, field.unit) for word in words.filter(unusual).to_pylist()]
+    words = pc.replace_with_mask(words, unusual, pa.array(bare, words.type))
+
+    def read(mark: str, group: str) -> Floats:
+        sound = matches(words, _NUMBER.replace("P", f"[{mark}]").replace("G", f"[{group}]"))
+        figures = pc.replace_substring(pc.if_else(sound, words, None), group, "")
+        return pc.replace_substring(figures, mark, ".").cast(pa.float64()).to_numpy(False)[index]
+
+    return _Typed(read(".", ","), read(",", "."), mask(pc.not_equal(words, ""))[index])
 
 
-def _two_readings(typed: _Typed) -> Mask:
-    return typed.with_point & typed.with_comma & mask(pc.match_substring_regex(typed.figures, "[.,]"))
-
-
-def _refuse_doubt(typed: _Typed, field: Field, block: Block, marks: str) -> None:
-    """Stop at a figure such as 1,234 whose mark, one of `marks`, could be either kind."""
-    doubtful = _two_readings(typed) & mask(pc.match_substring_regex(typed.figures, f"[{marks}]"))
-    if doubtful.any():
-        row = doubtful[typed.of_row].argmax()
-        figure = typed.figures[typed.of_row[row]].as_py()
-        raise InputError(
-            f"row {block.rows[row]}, column {field.header!r}: {figure} is ambiguous, as nothing else shows "
-            f"the decimal mark. Write it as {re.sub('[.,]', '', figure)} or as {figure}0."
-        )
-
-
-def _read_text(block: Block, fields: Mapping[int, Field], grid: Grid) -> dict[int, Parsed]:
-    """A column's own figures settle its decimal mark. Failing that the other columns do, or the separator."""
-    texts = {at: text for at in fields if (text := block.cells[at].text) is not None}
-    plain = {at: values for at, text in texts.items() if (values := _cast(text)) is not None}
-    typed = {at: _typed(text, fields[at]) for at, text in texts.items() if at not in plain}
-    commas = any(pc.match_substring(column.figures, ",").true_count for column in typed.values())
-    if commas or not grid.point_is_decimal:
-        typed |= {at: _typed(texts[at], fields[at]) for at in plain}
-    parsed = {at: Parsed(values) for at, values in plain.items()}
-    votes = {at: column.votes() for at, column in typed.items()}
-    overall = sum(votes.values(), np.zeros(2, int))
-    for at, column in typed.items():
-        points, commas = votes[at] if votes[at].any() else overall
-        if not votes[at].any() and bool(points) == bool(commas):
-            unsure = "." * bool(points or not grid.point_is_decimal) + "," * bool(
-                points or not grid.comma_groups
+def _settled(
+    typed: _Typed, others: np.ndarray, text: pa.Array, field: Field, rows: Rows, grid: Grid
+) -> Parsed:
+    """A column's own figures settle its decimal mark. Failing that the `others` votes do, or the separator."""
+    own = typed.votes
+    points, commas = own if own.any() else others
+    doubtful = (typed.point < typed.comma) | (typed.point > typed.comma)  # such as 1,234
+    if not own.any() and bool(points) == bool(commas):
+        if not points and grid.separator in (",", ""):
+            doubtful &= (not grid.separator) & matches(text, ",")
+        if doubtful.any() and not field.lenient:
+            figure = re.findall(r"\d+[.,]\d+", text[doubtful.argmax()].as_py() + " 1,000")[0]
+            raise InputError(
+                f"row {rows[doubtful.argmax()]}, column {field.header!r}: {figure} is ambiguous, as nothing else "
+                f"shows the decimal mark. Write it as {re.sub('[.,]', '', figure)} or as {figure}0."
             )
-            if unsure and fields[at].lenient:
-                parsed[at] = _read(column, fields[at].unit, False, True)
-                continue
-            if unsure:
-                _refuse_doubt(column, fields[at], block, unsure)
-        parsed[at] = _read(column, fields[at].unit, commas > points, bool(votes[at].all()))
-    return parsed
+    elif not own.all():
+        doubtful[:] = False
+    values = np.where(doubtful, np.nan, typed.comma if commas > points else typed.point)
+    no_number = np.isnan(typed.point) & np.isnan(typed.comma)
+    unclear = "is unclear, as this column has both decimal points and decimal commas"
+    return Parsed(
+        values, [(no_number & typed.given, _no_number(field)), (np.isnan(values) & ~no_number, unclear)]
+    )
 
 
-def _limits(values: Floats, column: Column, unit: Unit) -> list[tuple[Mask, str]]:
-    def limit(value: float) -> str:
-        return f"{value / unit.factor:,.6g} {unit.label}".strip()
-
-    least, most = np.fmin.reduce(values, initial=np.inf), np.fmax.reduce(values, initial=-np.inf)
-    if (
-        column.low <= least
-        and most <= column.high
-        and -np.inf < least
-        and most < np.inf
-        and (least > 0 or not column.positive)
-    ):
-        return []
-    finite = np.isfinite(values)
-    return [
-        (np.isinf(values), _no_number(unit)),
-        (
-            finite & (values < column.low),
-            f"is below the limit of {limit(column.low)}" if column.low else "is negative",
-        ),
-        (finite & (values > column.high), f"is above the limit of {limit(column.high)}"),
-        ((values == 0) & (column.positive and column.low <= 0), "must be more than 0"),
-    ]
+def _no_number(field: Field) -> str:
+    return f"is not a number in {field.unit.label}" if field.unit.suffix else "is not a number"
 
 
-def _without_codes(values: Floats, field: Field, block: Block) -> Floats:
-    if (coded := np.isin(values, field.column.codes)).any():
+def _in_si(parsed: Parsed, field: Field, rows: Rows) -> Parsed:
+    """Without the codes for a missing value, and without what is impossible."""
+    values, column, unit = parsed.values, field.column, field.unit
+    if (large := np.abs(values) >= min(map(abs, column.codes), default=np.nan)).any() and (
+        coded := large & np.isin(values, column.codes)
+    ).any():
         warnings.warn(
-            f"Column {field.header!r}, row {listed(block.rows[coded])}: {values[coded][0]:g} is taken as blank, "
+            f"Column {field.header!r}, row {listed(rows[coded])}: {values[coded][0]:g} is taken as blank, "
             "since it marks a missing value.",
             stacklevel=1,
         )
-    return np.where(coded, np.nan, values)
+        values = np.where(coded, np.nan, values)
+    with np.errstate(over="ignore"):
+        values = values * unit.factor if column.exact else round_si(values * unit.factor)
+    low, high = (f"{limit / unit.factor:,.6g} {unit.label}".strip() for limit in (column.low, column.high))
+    faults = [*parsed.faults]
+    for impossible, reason in (
+        (np.isinf, _no_number(field)),
+        (lambda v: v < column.low, f"is below the limit of {low}" if column.low else "is negative"),
+        (lambda v: v > column.high, f"is above the limit of {high}"),
+        (lambda v: (v == 0) & column.positive, "must be more than 0"),
+    ):
+        if (at := impossible(values)).any():
+            values[at] = np.nan
+            faults.append((at, reason))
+    return Parsed(values, faults)
 
 
-def parse_numbers(block: Block, fields: Mapping[int, Field], grid: Grid) -> dict[int, Parsed]:
-    """The numeric `fields` of a block, in SI. A value that is blank, unreadable or impossible is NaN."""
-    parsed = _read_text(block, fields, grid)
+def parse_numbers(
+    cells: Mapping[int, Cells], fields: Mapping[int, Field], rows: Rows, grid: Grid
+) -> dict[int, Parsed]:
+    """The numeric `fields`, in SI. A value that is blank, unreadable or impossible is NaN."""
+    texts = {at: text for at in fields if (text := cells[at].text) is not None}
+    plain = {at: values for at, text in texts.items() if (values := _plain(text)) is not None}
+    typed = {at: _typed(text, fields[at]) for at, text in texts.items() if at not in plain}
+    if grid.separator not in (",", "") or any(pc.match_substring(texts[at], ",").true_count for at in typed):
+        typed |= {at: _typed(texts[at], fields[at]) for at in plain}
+    votes, parsed = sum((column.votes for column in typed.values()), np.zeros(2, int)), {}
     for at, field in fields.items():
-        values, faults = parsed.get(at, Parsed(None))
-        if (numbers := block.cells[at].numbers) is not None:
+        found = (
+            _settled(typed[at], votes, texts[at], field, rows, grid)
+            if at in typed
+            else Parsed(plain.pop(at, None))
+        )
+        if (numbers := cells[at].numbers) is not None:
             stored = numbers.to_numpy(zero_copy_only=False).astype(np.float64, copy=False)
-            values = stored if values is None else np.where(np.isnan(stored), values, stored)
-        if field.column.codes and not np.fmax.reduce(np.abs(values), initial=0) < min(
-            map(abs, field.column.codes)
-        ):
-            values = _without_codes(values, field, block)
-        with np.errstate(over="ignore"):
-            values = values * field.unit.factor
-        if not field.column.exact:
-            values = round_si(values)
-        impossible = _limits(values, field.column, field.unit)
-        for rows, _ in impossible:
-            values[rows] = np.nan
-        parsed[at] = Parsed(values, [*faults, *impossible])
+            found = found._replace(
+                values=np.where(np.isnan(stored), found.values, stored) if at in texts else stored
+            )
+        parsed[at] = _in_si(found, field, rows)
     return parsed

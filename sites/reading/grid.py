@@ -1,8 +1,9 @@
-"""What every format is turned into: rows of cells that mean nothing yet."""
+"""What every source is turned into: a DataFrame of cells that mean nothing yet, indexed by row number."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from decimal import Decimal
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,21 +12,23 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from .limits import check_columns, check_rows
+
 Rows = NDArray[np.int64]
 Head = Sequence[Sequence[str]]  # a table's first rows
 Mask = NDArray[np.bool_]
-_REAL = (int, np.integer, np.floating, Decimal)
+_REAL = (int, float, np.integer, np.floating, Decimal)
 STRING = pa.large_string()  # what pandas holds text in
 
 
-def mask(flags: pa.Array) -> Mask:
-    """Arrow's flags as NumPy's. A null is false."""
-    return (flags.fill_null(False) if flags.null_count else flags).to_numpy(zero_copy_only=False)
+class Grid(NamedTuple):
+    """A file or sheet. `body(header, start, positions)` gives its rows from `head[start]` on."""
 
-
-def listed(rows: Rows | Sequence[int]) -> str:
-    """Row numbers for a message."""
-    return ", ".join(map(str, rows[:10])) + ", ..." * (len(rows) > 10)
+    head: Head
+    body: Callable[[int, int, Sequence[int]], Iterator[pd.DataFrame]]
+    sheet: str | None = None
+    hidden: bool = False
+    separator: str = ""
 
 
 class Cells(NamedTuple):
@@ -34,101 +37,103 @@ class Cells(NamedTuple):
     text: pa.Array | None = None
     numbers: pa.Array | None = None
 
-    def take(self, rows: Rows) -> "Cells":
-        run = len(rows) > 1 and (np.diff(rows) == 1).all()  # a slice copies nothing
-        return Cells(
-            *(
-                None if part is None else part[rows[0] : rows[-1] + 1] if run else part.take(rows)
-                for part in self
-            )
-        )
-
     def shown(self) -> pa.Array:
         """Every cell as text. A whole number has no `.0`."""
         if self.numbers is None:
             return self.text
         digits = self.numbers.cast(STRING)
         if pa.types.is_float64(self.numbers.type):  # Arrow would write a long id as 1.2345678901e+10
-            whole = pc.and_(
-                pc.equal(pc.floor(self.numbers), self.numbers), pc.less(pc.abs(self.numbers), 1e18)
+            whole = self.numbers.cast(pa.int64(), safe=False)
+            digits = pc.if_else(
+                pc.equal(whole.cast(pa.float64(), safe=False), self.numbers), whole.cast(STRING), digits
             )
-            digits = pc.if_else(whole, self.numbers.cast(pa.int64(), safe=False).cast(STRING), digits)
-        return digits if self.text is None else pc.coalesce(self.text.cast(STRING), digits)
+        return digits if self.text is None else pc.coalesce(self.text, digits)
 
 
-class Block(NamedTuple):
-    """Rows of a table, as the user numbers them, with the wanted columns by position."""
-
-    rows: Rows
-    cells: Mapping[int, Cells]
-    faults: Mapping[int, tuple[str, str]] = {}  # a row that cannot be split into cells: its text, and why
-    short: Mapping[int, int] = {}  # a row that stops early, and how many cells it has
-
-    def take(self, rows: Rows) -> "Block":
-        return self._replace(
-            rows=self.rows[rows], cells={at: cells.take(rows) for at, cells in self.cells.items()}
-        )
+def _is_number(value: Any) -> bool:
+    """An id too long for a float keeps its digits as text."""
+    real: bool = isinstance(value, _REAL) and type(value) is not bool
+    return real and abs(value) < 2**53
 
 
-@dataclass(frozen=True)
-class Grid:
-    """A file or sheet. In `blocks(header, start, positions)`, the first two are indices into `head`."""
-
-    head: Head
-    blocks: Callable[[int, int, Sequence[int]], Iterator[Block]]
-    sheet: str | None = None
-    hidden: bool = False
-    # With nothing else to go by, is "1.234" a decimal, and "1,234" a thousand and more?
-    point_is_decimal: bool = True
-    comma_groups: bool = False
-
-
-def arrow_cells(values: pa.Array | pa.ChunkedArray) -> Cells:
-    if pa.types.is_dictionary(values.type):
-        values = values.cast(values.type.value_type)
-    if isinstance(values, pa.ChunkedArray):
-        values = values.chunk(0) if values.num_chunks == 1 else values.combine_chunks()
-    if pa.types.is_integer(values.type):
-        return Cells(numbers=values)
-    if pa.types.is_floating(values.type):
-        if values.type != pa.float64():  # by way of text, so that a float32 0.1 stays 0.1
-            values = values.cast(STRING).cast(pa.float64())
-        return Cells(numbers=pa.array(values.to_numpy(zero_copy_only=False), from_pandas=True))
-    if pa.types.is_decimal(values.type):
-        return Cells(numbers=values.cast(pa.float64()))
-    if pa.types.is_nested(values.type) or pa.types.is_duration(values.type):
-        return object_cells(values.to_pylist())
-    return Cells(text=values.cast(STRING))
+def cells_of(values: pd.Series) -> Cells:
+    with suppress(pa.ArrowException, TypeError):  # mixed categories, sparse or complex columns
+        if values.dtype != object and values.dtype.kind != "m":
+            array = pa.array(values, from_pandas=True)
+            array = array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array
+            array = array.dictionary_decode() if pa.types.is_dictionary(array.type) else array
+            if pa.types.is_integer(array.type):
+                return Cells(numbers=array)
+            if not (pa.types.is_floating(array.type) or pa.types.is_decimal(array.type)):
+                return Cells(text=array if array.type == pa.string() else array.cast(STRING))
+            if array.type != pa.float64():  # by way of text, so that a float32 0.1 stays 0.1
+                array = array.cast(STRING).cast(pa.float64())
+            return Cells(numbers=pa.array(array.to_numpy(zero_copy_only=False), from_pandas=True))
+    mixed = values.to_numpy(object, na_value=None)
+    numbers = [float(value) if _is_number(value) else None for value in mixed]
+    text = [None if v is None or n is not None else str(v) for v, n in zip(mixed, numbers, strict=True)]
+    return Cells(pa.array(text, STRING), pa.array(numbers, pa.float64()))
 
 
-def _fits(number: Any) -> bool:
-    """Whether a float holds it. A longer id keeps its digits as text."""
-    return number == number and abs(number) < 2**53
+def mask(flags: pa.Array) -> Mask:
+    """Arrow's flags as NumPy's. A null is false."""
+    return (flags.fill_null(False) if flags.null_count else flags).to_numpy(zero_copy_only=False)
 
 
-def object_cells(values: Iterable[Any]) -> Cells:
-    """A column of Python values of any types."""
-    text: list[str | None] = []
-    numbers: list[float | None] = []
-    for value in values:
-        kind = type(value)
-        number = kind is float or (kind is not bool and isinstance(value, _REAL) and _fits(value))
-        blank = kind is not str and (value is None or (pd.api.types.is_scalar(value) and pd.isna(value)))
-        numbers.append(float(value) if number else None)
-        text.append(None if number or blank else str(value))
-    stored = pa.array(numbers, pa.float64(), from_pandas=True)
-    return Cells(pa.array(text, STRING), stored if stored.null_count < len(stored) else None)
+def matches(text: pa.Array, pattern: str) -> Mask:
+    return mask(pc.match_substring_regex(text, pattern))
 
 
-def filled_rows(count: int, columns: Iterable[Cells]) -> Rows:
-    """The rows with something in any column. Stops as soon as it knows."""
-    empty = np.arange(count)
-    for cells in columns:
-        text, numbers = cells if len(empty) == count else cells.take(empty)
-        blank = np.ones(len(empty), bool) if numbers is None else mask(numbers.is_null())
-        if text is not None:
-            blank = blank & ~mask(pc.not_equal(pc.utf8_trim_whitespace(text), ""))
-        empty = empty[blank]
-        if not len(empty):
-            break
-    return np.delete(np.arange(count), empty)
+def listed(rows: Rows | Sequence[int]) -> str:
+    """Row numbers for a message."""
+    return ", ".join(map(str, rows[:10])) + ", ..." * (len(rows) > 10)
+
+
+def filled(rows: pd.DataFrame) -> pd.DataFrame:
+    """The rows with something in any column."""
+    empty = np.arange(len(rows))
+    for at in rows:
+        text, numbers = cells_of(rows[at] if len(empty) == len(rows) else rows[at].iloc[empty])
+        given = False if numbers is None else mask(numbers.is_valid())
+        given = given if text is None else given | mask(pc.not_equal(pc.utf8_trim_whitespace(text), ""))
+        if not len(empty := empty[np.logical_not(given)]):
+            return rows
+    return rows.iloc[np.delete(np.arange(len(rows)), empty)]
+
+
+def texts(rows: pd.DataFrame) -> list[list[str]]:
+    """A few rows as text, with every position from the first."""
+    cells = rows.reindex(columns=range(max(rows.columns, default=-1) + 1)).to_numpy(object, na_value="")
+    return [[str(cell) for cell in row] for row in cells]
+
+
+def frame_grid(frame: pd.DataFrame) -> Grid:
+    """A DataFrame's rows are numbered by position, from 1. So are a Parquet file's."""
+    check_columns(frame.shape[1])
+    if named := [name for name in frame.index.names if name is not None and name not in frame.columns]:
+        frame = frame.reset_index(named)
+    names = [map(str, name if isinstance(name, tuple) else [name]) for name in frame.columns]
+    header = [" ".join(level for level in name if not level.startswith("Unnamed: ")) for name in names]
+    rows = frame.set_axis(range(1, len(frame) + 1)).set_axis(range(len(header)), axis=1)
+    return Grid([header, *texts(rows[:1])], lambda header, start, positions: iter([filled(rows.loc[start:])]))
+
+
+def parquet_grid(path: Path, batch_rows: int | None) -> Grid:
+    from pyarrow import parquet
+
+    names = parquet.read_schema(path).names
+    check_columns(len(names))
+
+    def body(header: int, start: int, positions: Sequence[int]) -> Iterator[pd.DataFrame]:
+        wanted = {names[at]: at for at in positions if names.count(names[at]) == 1}
+        # Without the first two options Arrow holds a whole row group, or every one that it has read.
+        with parquet.ParquetFile(
+            path, buffer_size=2**20, pre_buffer=False, page_checksum_verification=True
+        ) as file:
+            check_rows(batch_rows or file.metadata.num_rows)
+            done = 1
+            for batch in file.iter_batches(batch_rows, columns=wanted) if batch_rows else [file.read(wanted)]:
+                rows = batch.replace_schema_metadata().to_pandas(types_mapper=pd.ArrowDtype)
+                yield rows.rename(columns=wanted).set_axis(range(done, done := done + len(rows)))
+
+    return Grid([names], body)

@@ -38,6 +38,7 @@ class Layout:
     fields: Mapping[int, Field]  # by position
     ignored: tuple[str, ...]
     suspect: Mapping[str, str]
+    positions: Sequence[int]  # of all that is read: the fields, what they are joined to, and the first column
 
 
 def find_header(head: Head, request: Request) -> int:
@@ -275,6 +276,7 @@ def find_layout(head: Head, request: Request) -> Layout:
         for at, unit in units.items()
         if unit and at not in aside
     }
+    positions = sorted({0, *fields, *joined.values()})
     unused = {headers[at]: found[at].column.name for at in aside}
     suspect = {name: like.column.name for name, like in suspects.items()} | unused
-    return Layout(header, start, fields, tuple(dict.fromkeys([*ignored, *unused])), suspect)
+    return Layout(header, start, fields, tuple(dict.fromkeys([*ignored, *unused])), suspect, positions)

@@ -3,29 +3,20 @@
 import re
 import zipfile
 import zlib
-from collections.abc import Iterator, Sequence
-from functools import partial
 from pathlib import Path
-from typing import Any
 from xml.etree import ElementTree
 
-import numpy as np
-from python_calamine import (
-    CalamineError,
-    CalamineWorkbook,
-    CellError,
-    PasswordError,
-    SheetTypeEnum,
-    SheetVisibleEnum,
-)
+import pandas as pd
+import python_calamine as calamine
 
 from ..errors import InputError
 from .formats import ZIPPED
-from .grid import Block, Grid, object_cells
+from .grid import Grid, filled
 from .limits import COMPRESSION, MB, TITLE_ROWS, WORKBOOK_BYTES, WORKBOOK_CELLS, check_columns, check_limit
 from .words import UNCALCULATED
 
 Places = list[tuple[int, int]]
+_DAMAGE = (zipfile.BadZipFile, zlib.error, ElementTree.ParseError, LookupError, EOFError, RuntimeError)
 
 # Calamine reads a formula that was never calculated as blank, and sets aside memory for every cell up to
 # the farthest one. So the sheets' XML (ECMA-376, 18.3.1) is searched for both before it sees them.
@@ -87,19 +78,10 @@ def _inspect(path: Path) -> dict[str, Places]:
         return found
 
 
-def _plain(value: Any) -> Any:
-    return value.value if type(value) is CellError else value
-
-
-def _blocks(rows: list[list[Any]], header: int, start: int, positions: Sequence[int]) -> Iterator[Block]:
-    filled = [at for at in range(start, len(rows)) if any(str(cell).strip() for cell in rows[at])]
-    cells = {at: object_cells(_plain(rows[row][at]) for row in filled) for at in positions}
-    yield Block(np.array(filled, np.int64) + 1, cells)
-
-
-def _grid(book: CalamineWorkbook, name: str, hidden: bool, uncalculated: Places) -> Grid:
-    sheet = book.get_sheet_by_name(name, load_merged_cells=True)
-    rows: list[list[Any]] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+def _grid(book: calamine.CalamineWorkbook, item: calamine.SheetMetadata, uncalculated: Places) -> Grid:
+    sheet = book.get_sheet_by_name(item.name, load_merged_cells=True)
+    stored = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+    rows = [[cell.value if type(cell) is calamine.CellError else cell for cell in row] for row in stored]
     width = len(rows[0]) if rows else 0
     for row, column in uncalculated:
         if column < width:
@@ -108,38 +90,27 @@ def _grid(book: CalamineWorkbook, name: str, hidden: bool, uncalculated: Places)
     for (top, left), (bottom, _) in sheet.merged_cell_ranges:  # a cell merged downward holds for each row
         for row in range(top + 1, min(bottom + 1, len(rows)) if left < width else 0):
             rows[row][left] = rows[top][left]
-    head = [[str(_plain(cell)) for cell in row] for row in rows[: 3 * TITLE_ROWS]]
-    return Grid(head, partial(_blocks, rows), name, hidden)
+    head = [[str(cell) for cell in row] for row in rows[: 3 * TITLE_ROWS]]
+    cells = pd.DataFrame(rows, range(1, len(rows) + 1), dtype=object)
+    hidden = item.visible != calamine.SheetVisibleEnum.Visible
+    return Grid(head, lambda header, start, positions: iter([filled(cells[start:])]), item.name, hidden)
 
 
 def workbook_grids(path: Path, sheet: str | None, zipped: bool) -> list[Grid]:
     """The named sheet, or else every sheet."""
     try:
         uncalculated = _inspect(path) if zipped else {}
-        with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
-            sheets = [item for item in book.sheets_metadata if item.typ == SheetTypeEnum.WorkSheet]
-            wanted = [
-                item
-                for item in sheets
+        with path.open("rb") as file, calamine.CalamineWorkbook.from_filelike(file) as book:
+            grids = [
+                _grid(book, item, uncalculated.get(item.name, []))
+                for item in book.sheets_metadata
+                if item.typ == calamine.SheetTypeEnum.WorkSheet
                 if sheet is None or item.name.strip().casefold() == sheet.strip().casefold()
             ]
-            if not wanted:
+            if not grids:
                 raise InputError(f"it has no sheet {sheet!r}. Its sheets: {', '.join(book.sheet_names)}.")
-            return [
-                _grid(
-                    book, item.name, item.visible != SheetVisibleEnum.Visible, uncalculated.get(item.name, [])
-                )
-                for item in wanted
-            ]
-    except PasswordError as error:
+            return grids
+    except calamine.PasswordError as error:
         raise InputError("it is locked with a password. Save a copy without one.") from error
-    except (
-        CalamineError,
-        zipfile.BadZipFile,
-        zlib.error,
-        ElementTree.ParseError,
-        LookupError,
-        EOFError,
-        RuntimeError,
-    ) as error:
+    except (calamine.CalamineError, *_DAMAGE) as error:
         raise InputError("the workbook is damaged. Open it in a spreadsheet and save it again.") from error

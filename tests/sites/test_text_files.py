@@ -193,11 +193,36 @@ def test_a_path_that_is_no_file(tmp_path):
         read_inventory(tmp_path)
 
 
-@pytest.mark.parametrize("rows", ["A,1,5,6,10,60\n", "A,1,5,6,10\nA,2,5,6,10,60\n"])
-def test_rows_that_leave_off_their_empty_cells(read, rows):
+@pytest.mark.parametrize(
+    ("rows", "doubtful"), [("A,1,5,6,10,60\n", []), ("A,1,5,6,10\nA,2,5,6,10,60\n", [3])]
+)
+def test_rows_that_leave_off_their_empty_cells(read, rows, doubtful):
     with pytest.warns(UserWarning, match="read as blank: row 3"):
         table = read(HEADER + "B,1,5,6,10,60,checked\n" + rows)
-    assert table.problems.empty and (table.records["depth"] == 3.048).all()
+    assert table.problems["source_row"].tolist() == doubtful and (table.records["depth"] == 3.048).all()
+
+
+FOUNDED = "bridge_id,pier_id,return_period,width_ft,velocity_fps,depth_ft,d50_mm,foundation_depth_ft,"
+
+
+@pytest.mark.filterwarnings("ignore:Fewer cells")
+@pytest.mark.parametrize("separator", ",;\t")
+@pytest.mark.parametrize(
+    ("last", "cell"), [("latitude", "44"), ("adt", "44"), ("notes", "x"), ("notes", ""), ("lat", "44,")]
+)
+@pytest.mark.parametrize("whole", [0, 3])
+def test_rows_that_lost_a_middle_cell_always_have_a_fault(read, separator, last, cell, whole):
+    rows = [f"A,1,500,3,8,10,1,4,{cell}"] * (whole or 3 * cell.endswith(",")) + [
+        f"B,1,500,3,8,10,4,{cell}"
+    ] * 2
+    table = read("\n".join([FOUNDED + last, *rows]).replace(",", separator))
+    assert table.problems["source_row"].unique().tolist() == [len(rows), len(rows) + 1]
+
+
+@pytest.mark.parametrize("rows", [1, 2, 5])
+def test_a_thousands_comma_in_every_row_is_not_a_separator_ending_it(read, rows):
+    table = read("discharge_cfs,width_ft,velocity_fps,depth_ft,notes\n" + "9,050,3,8,10,\n" * rows)
+    assert table.problems["column"].tolist() == [""] * rows
 
 
 def test_one_short_row_among_full_ones_may_have_lost_any_cell(read):
@@ -239,7 +264,8 @@ def test_a_name_merged_over_two_header_rows_is_not_lost(read):
 )
 def test_trailing_empty_cells_may_be_added_or_left_off(read, rows):
     table = read(HEADER + rows)
-    assert table.problems.empty and (table.records["depth"] == 3.048).all()
+    short = [number for number, row in enumerate(rows.splitlines(), 2) if row.count(",") < 6]
+    assert table.problems["source_row"].tolist() == short and (table.records["depth"] == 3.048).all()
 
 
 def test_thousands_commas_without_quotes_are_not_trailing_cells(read):
