@@ -14,7 +14,7 @@ from ..sites.errors import InputError, UsageError
 from .terminal import note
 
 COMMANDS = {
-    "assess": "scour envelopes, a ranking and a work list for a table of piers",
+    "assess": "status, triggers, risk and a plan for a table of piers and abutments",
     "predict": "scour at one pier, afflux at one bridge, or a trained model on a table",
     "explain": "why a pier's scour is what it is, or what drives a model",
     "template": "write an inventory table to fill in",
@@ -46,7 +46,7 @@ class _Version(argparse.Action):
 def _parse(argv: Sequence[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         prog="scourcast",
-        description="Which bridge piers a flood could undermine, how badly, and what to fix first.",
+        description="Which bridge foundations a flood could undermine, when to close the bridge, and what to fix first.",
         epilog="Start with `scourcast assess`, which runs the bundled Knik River piers.",
     )
     parser.add_argument("--version", action=_Version, nargs=0, help="show the version")
