@@ -6,9 +6,11 @@ from itertools import zip_longest
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from .conditions import Flags
-from .grouping import Groups, bridge_numbers, name_key, pier_numbers
+from .grouping import Groups, bridge_numbers, labels, name_key
 from .reading.grid import listed
 from .rejection import essentials, numbers
 
@@ -48,16 +50,38 @@ def _beside_nameless(records: pd.DataFrame, nameless: Flags) -> Flags:
 
 
 def _misspelled(records: pd.DataFrame, bridge: Groups) -> Groups:
-    """Rows that, with the next, look like two floods at one pier under two spellings of its bridge."""
-    flood = np.nan_to_num(np.column_stack([numbers(records, "return_period"), numbers(records, "discharge")]))
-    width = np.nan_to_num(essentials(records)["width"])
-    rows = np.flatnonzero((np.diff(bridge) != 0) & (np.diff(width) == 0) & np.diff(flood, axis=0).any(axis=1))
-    if not len(rows):
+    """Rows whose bridge and the next row's look like one bridge under two spellings.
+
+    The names are one slip apart, and the two share no foundation in the same flood, as twin bridges would.
+    """
+    rows = np.flatnonzero(np.diff(bridge))
+    names = [pa.array(name_key(records["bridge_id"].array.take(at)), pa.string()) for at in (rows, rows + 1)]
+    digits, lengths = ([f(each).to_numpy(False) for each in names] for f in (_digits, pc.utf8_length))
+    near = np.flatnonzero((digits[0] == digits[1]) & (np.abs(lengths[0] - lengths[1]) <= 1))
+    pairs = zip(*(each.take(near).to_pylist() for each in names), strict=True)
+    if not len(rows := rows[near[np.array([_one_slip_apart(*pair) for pair in pairs], bool)]]):
         return rows
-    pier = pier_numbers(records, np.zeros(len(records), np.int64)) if "pier_id" in records else 0 * bridge
-    rows = rows[pier[rows] == pier[rows + 1]]
-    first, second = (name_key(records["bridge_id"].array.take(at)).tolist() for at in (rows, rows + 1))
-    return rows[np.array([_one_slip_apart(*pair) for pair in zip(first, second, strict=True)], bool)]
+    cases = pd.DataFrame(
+        {name: np.nan_to_num(numbers(records, name)) for name in ("return_period", "discharge")}
+    )
+    cases = cases.assign(bridge=bridge, pier=name_key(labels(records, "pier_id", np.arange(len(records)))))
+    held = cases[np.isin(bridge, bridge[[rows, rows + 1]])].groupby("bridge")
+    # A flood goes by its return period, or with none by its discharge.
+    floods = {
+        at: set(
+            zip(
+                part["pier"],
+                part["return_period"].mask(part["return_period"] == 0, -part["discharge"]),
+                strict=True,
+            )
+        )
+        for at, part in held
+    }
+    return rows[[floods[bridge[row]].isdisjoint(floods[bridge[row + 1]]) for row in rows]]
+
+
+def _digits(names: pa.Array) -> pa.Array:
+    return pc.replace_substring_regex(names, r"\D+", "")
 
 
 def strays(records: pd.DataFrame) -> Flags:
@@ -79,7 +103,7 @@ def strays(records: pd.DataFrame) -> Flags:
         first, second = records["bridge_id"].iloc[[rows[0], rows[0] + 1]]
         warnings.warn(
             f"The bridge_id in row {listed(source_row[rows + 1])} is nearly that of the row above, as {second!r} is "
-            f"nearly {first!r}, and the pier is the same. Neither is cleared: spell them alike, or further apart.",
+            f"nearly {first!r}. Neither is cleared: spell them alike, or further apart.",
             stacklevel=1,
         )
     return found
