@@ -46,7 +46,7 @@ class _Version(argparse.Action):
 def _parse(argv: Sequence[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         prog="scourcast",
-        description="Which bridge foundations a flood could undermine, when to close the bridge, and what to fix first.",
+        description="Which foundations a flood could undermine, when to close a bridge, and what to fix first.",
         epilog="Start with `scourcast assess`, which runs the bundled Knik River piers.",
     )
     parser.add_argument("--version", action=_Version, nargs=0, help="show the version")
