@@ -116,7 +116,9 @@ class Evaluator:
         at = self._faults_of.get(name_key([name])[0]) if name and self._faults_of else None
         faults = [] if at is None else self._faults.take(at).to_dict("records")
         urgent = sorted(foundations, key=lambda own: self.ranked.rank[own["pier"]])
-        found = Evaluation(rank, row, propose(row["status"], urgent, coded), faults)
+        found = Evaluation(
+            rank, row, propose(row["status"], urgent, coded, self.results.attrs["flow_factor"]), faults
+        )
         if not foundations:
             return found
         placed = not any(isnan(own["given_station"]) for own in foundations)

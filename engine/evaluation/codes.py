@@ -31,7 +31,7 @@ def _protected(foundation: Foundation) -> bool:
     return foundation["abutments"] == "protected" or (designed and foundation["kind"] == KINDS[ABUTMENT])
 
 
-def propose(status: str, foundations: Sequence[Foundation], coded: str) -> Proposal:
+def propose(status: str, foundations: Sequence[Foundation], coded: str, flow_factor: float) -> Proposal:
     """`foundations` are most urgent first, and `coded` is item 113 in the NBI file.
 
     A calculation cannot overrule what was seen in the field, so it never improves on a code of 0, 1, 2 or 4.
@@ -58,6 +58,8 @@ def propose(status: str, foundations: Sequence[Foundation], coded: str) -> Propo
         return Proposal(
             "6", "0", "The evaluation is not complete, so no code for a stable bridge is proposed."
         )
+    if flow_factor < 1:
+        return Proposal("6", "0", "The floods are scaled down, so no code for a stable bridge is proposed.")
     snbi = "B" if any(map(_protected, foundations)) else "A"
     relies = " It relies on designed protection at the abutments: confirm that it is sound." * (snbi == "B")
     clear = "Scour in the check flood stays above each foundation's critical level"

@@ -93,6 +93,12 @@ def _of_foundation(own: Foundation, rules: Rules, display: Display) -> Iterator[
         )
     if own["given_migration"] >= 0:
         yield ASSUMED, "the channel moves here, with its lowest bed and its worst flow"
+    if own["stress_scour"] >= own["rock_depth"] or own["total_scour_hec18"] >= own["rock_depth"]:
+        depth = quantity(display.value(own["rock_depth"]), display.label())
+        yield (
+            WARNING,
+            f"scour stops at rock {depth} below the bed. Confirm that it is there, and does not erode",
+        )
     if own.get("hydraulics_note"):
         yield NOTE, own["hydraulics_note"]
     measure = "" if isnan(own["given_countermeasure"]) else COUNTERMEASURES[int(own["given_countermeasure"])]

@@ -73,7 +73,7 @@ CASES = {
     "bare deck": (PIER | {"low_chord_height_ft": 7, "deck_thickness_ft": 2}, "No opening is described"),
     "wide": (PIER | {"width_ft": 20}, "Wide pier"),
     "clay": (PIER | {"bed": "cohesive", "critical_velocity_fps": 2}, "Clay"),
-    "rock": (PIER | {"rock_depth_ft": 6, "scour_ft": 4}, "depth to rock"),
+    "rock": (PIER | {"rock_depth_ft": 6, "scour_ft": 4}, "scour stops at rock"),
     "measured": (PIER | {"scour_ft": 15}, "Before the site's measurements were counted"),
     "condition A": (
         ABUTMENT | UNIT_FLOWS | {"embankment_length_ft": 90, "floodplain_width_ft": 100},
@@ -185,6 +185,8 @@ def test_a_proposed_code_is_no_better_than_the_status():
     assert "Row 5 (1): the cell is left out" in words(sheet_html(results, "a bad cell"))
     assert "No foundation of this bridge is assessed" in words(sheet_html(results, "a bad row"))
     assert "The abutments are not assessed" in words(sheet_html(results, "no abutments"))
+    eased = assess(inventory({"eased": deep}), flow_factor=0.5)
+    assert codes(sheet_html(eased, "eased"))[1:] == ("6", "0")
     for coded, proposed in {"2": "2", "3": "3"}.items():
         listed = results.assign(nbi_scour_code=("pier", np.full(results.sizes["pier"], coded, object)))
         listed["risk"] = listed["envelope"]
