@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from decimal import Decimal
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -18,6 +19,7 @@ Rows = NDArray[np.int64]
 Head = Sequence[Sequence[str]]  # a table's first rows
 Mask = NDArray[np.bool_]
 _REAL = (int, float, np.integer, np.floating, Decimal)
+_SAMPLE = 10  # rows of a DataFrame or Parquet file that show what its columns hold
 STRING = pa.large_string()  # what pandas holds text in
 
 
@@ -115,25 +117,29 @@ def frame_grid(frame: pd.DataFrame) -> Grid:
     names = [map(str, name if isinstance(name, tuple) else [name]) for name in frame.columns]
     header = [" ".join(level for level in name if not level.startswith("Unnamed: ")) for name in names]
     rows = frame.set_axis(range(1, len(frame) + 1)).set_axis(range(len(header)), axis=1)
-    return Grid([header, *texts(rows[:1])], lambda header, start, positions: iter([filled(rows.loc[start:])]))
+    return Grid(
+        [header, *texts(rows[:_SAMPLE])], lambda header, start, positions: iter([filled(rows.loc[start:])])
+    )
 
 
 def parquet_grid(path: Path, batch_rows: int | None) -> Grid:
     from pyarrow import parquet
 
-    names = parquet.read_schema(path).names
-    check_columns(len(names))
+    # Without the first two options Arrow holds a whole row group, or every one that it has read.
+    opened = partial(
+        parquet.ParquetFile, path, buffer_size=2**20, pre_buffer=False, page_checksum_verification=True
+    )
+    with opened() as file:
+        check_columns(len(names := file.schema_arrow.names))
+        check_rows(batch_rows or file.metadata.num_rows)
+        first = [column.to_pylist() for column in next(file.iter_batches(_SAMPLE), ())]
 
     def body(header: int, start: int, positions: Sequence[int]) -> Iterator[pd.DataFrame]:
         wanted = {names[at]: at for at in positions if names.count(names[at]) == 1}
-        # Without the first two options Arrow holds a whole row group, or every one that it has read.
-        with parquet.ParquetFile(
-            path, buffer_size=2**20, pre_buffer=False, page_checksum_verification=True
-        ) as file:
-            check_rows(batch_rows or file.metadata.num_rows)
+        with opened() as file:
             done = 1
             for batch in file.iter_batches(batch_rows, columns=wanted) if batch_rows else [file.read(wanted)]:
                 rows = batch.replace_schema_metadata().to_pandas(types_mapper=pd.ArrowDtype)
-                yield rows.rename(columns=wanted).set_axis(range(done, done := done + len(rows)))
+                yield rows.rename(columns=wanted).set_axis(range(done, done := done + len(rows))).loc[start:]
 
-    return Grid([names], body)
+    return Grid([names, *texts(pd.DataFrame(first, dtype=object).T)], body)

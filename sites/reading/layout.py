@@ -13,7 +13,7 @@ from ..errors import InputError, as_typed
 from ..units import SYSTEMS, UNITS, Unit, implied_unit
 from .grid import Head
 from .headers import Claim, claim, header_unit, key, named_unit, tidy
-from .likeness import Likeness, resemblance
+from .likeness import Likeness, likeness
 from .limits import TITLE_ROWS
 from .request import IGNORE, Request
 from .words import NO_VALUE
@@ -109,21 +109,6 @@ def read_header(head: Head, request: Request) -> tuple[int, list[str]]:
 def _quoted(names: Iterable[str], most: int = 30) -> str:
     shown = [repr(name[:60]) for name in islice(names, most + 1)]
     return ", ".join(shown[:most]) + (", ..." if len(shown) > most else "")
-
-
-def _suspects(
-    found: Mapping[int, Claim], ignored: Mapping[int, str], rows: Head, request: Request
-) -> dict[str, Likeness]:
-    """The ignored headers that look like an absent column, less those that the user has set aside."""
-    present, suspects = {item.column for item in found.values()}, {}
-    for at, name in ignored.items():
-        likes = () if request.renames(name) else resemblance(name, request.columns)
-        if likes and present.isdisjoint(like.column for like in likes):
-            cells = {cell.strip().casefold() for row in rows for cell in row[at : at + 1]} - NO_VALUE
-            only_words = cells and not re.search(r"\d", "".join(cells))
-            if likes[0].sure or not (likes[0].column.numeric and only_words):
-                suspects[name] = likes[0]
-    return suspects
 
 
 def _check_absent(
@@ -255,7 +240,17 @@ def find_layout(head: Head, request: Request) -> Layout:
     used = {*found, *joined.values()}
     unread = {at: name for at, name in enumerate(headers) if name and at not in used}
     start, stated = stated_units(head, header, found)
-    ignored, suspects = [*unread.values()], _suspects(found, unread, head[start:], request)
+    ignored, present = [*unread.values()], {item.column for item in found.values()}
+    suspects = {
+        name: like
+        for at, name in unread.items()
+        if not request.renames(name)
+        if (
+            like := likeness(
+                name, [row[at] for row in head[start:] if at < len(row)], request.columns, present
+            )
+        )
+    }
     _check_absent(found, ignored, suspects, request)
     aside = _repeats(headers, found, request)
 

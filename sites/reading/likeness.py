@@ -1,14 +1,15 @@
 """Which known column an unknown header resembles. A suspicion is generous; a hint is right or absent."""
 
 import re
-from difflib import SequenceMatcher
+from collections.abc import Collection
 from functools import lru_cache
-from itertools import islice
+from itertools import combinations, islice
 from typing import NamedTuple
 
 from ..columns import Column
 from ..units import SYSTEMS
 from .headers import GAP, LONGEST_HEADER, Columns, dimensions, key, splits
+from .words import NO_VALUE, choice_of
 
 # Words that leave a quantity what it is, as in "Average approach velocity". "Flume width" is another width.
 _NEUTRAL = frozenset(("the", "of", "at", "to", "avg", "average", "mean", "material", "size", "value"))
@@ -16,7 +17,7 @@ _LOOSE = _NEUTRAL | {"max", "maximum", "min", "minimum", "pier", "approach"}  # 
 # Words that say something about a quantity, and grain sizes that we do not use.
 _ABOUT = re.compile(
     r"notes?|comments?|remarks?|source|method|code|rating|id|flag|class|status|accuracy|error|units|photos?"
-    r"|critical|type|form|risk|history|date|slope|regime|score|rate|data|d(?!05|50|84)\d\d"
+    r"|critical|type|form|risk|history|date|slope|regime|score|rate|data|d(?!05|50|48|84)\d\d"
 )
 _SURE, _SUSPECT = 2, 4  # distances from a known name
 
@@ -36,8 +37,11 @@ def _slips(typed: str, known: str) -> int:
     """How many letters are added, dropped, changed or swapped. Any count past 2 is given as 3."""
     if abs(len(typed) - len(known)) > 2 or len(set(typed) ^ set(known)) > 4:
         return 3
-    matches = (SequenceMatcher(None, typed[::way], known[::way]).get_matching_blocks() for way in (1, -1))
-    return min(3, max(len(typed), len(known)) - max(sum(run.size for run in runs) for runs in matches))
+    for slips in range(abs(len(typed) - len(known)), 3):
+        kept = max(0, len(typed) - slips, len(known) - slips)
+        if not set(combinations(typed, kept)).isdisjoint(combinations(known, kept)):
+            return slips
+    return 3
 
 
 @lru_cache(maxsize=1024)
@@ -66,14 +70,11 @@ def _distance(name: str, unit: str, column: Column, misspelt: bool) -> float:
             distances.append(1.5 if words - theirs <= _NEUTRAL | symbols else 3.5)
         elif known in firm and len(theirs - _LOOSE) > 1 and (theirs - _LOOSE <= words or (fits and part)):
             distances.append(3.5)
-    if column.numeric and misspelt and not unit:  # the slip may be in the unit, or in the gap before it
-        wholes = map(column.header, SYSTEMS)
-        distances += [3.75 for whole in wholes if _slips(key(name), key(whole)) <= 1 + (len(whole) > 5)]
     return min(distances)
 
 
 @lru_cache(maxsize=4096)
-def resemblance(header: str, columns: Columns) -> tuple[Likeness, ...]:
+def _resemblance(header: str, columns: Columns) -> tuple[Likeness, ...]:
     """The columns that a header is most like. It is sure only of one that has no rival, and no strange unit."""
     if len(header) > LONGEST_HEADER:
         return ()
@@ -88,10 +89,33 @@ def resemblance(header: str, columns: Columns) -> tuple[Likeness, ...]:
         if about <= _vocabulary((column,))
         if (distance := _distance(name, unit, column, not _words(name) <= _vocabulary(columns))) < _SUSPECT
     ]
+    if not _words(readings[0][0]) <= _vocabulary(
+        columns
+    ):  # the slip may be in the unit, or the gap before it
+        scored += [
+            (3.75, column, "")
+            for column in columns
+            for whole in map(column.header, SYSTEMS)
+            if about <= _vocabulary((column,)) and _slips(key(header), key(whole)) <= 1 + (len(whole) > 4)
+        ]
     least = min((distance for distance, *_ in scored), default=_SUSPECT)
     best = {column: unit for distance, column, unit in scored if distance == least}
     strange = not with_unit and any(unit for _, column, unit in scored if column in best)
     return tuple(
         Likeness(column, unit, least < _SURE and len(best) == 1 and not strange)
         for column, unit in best.items()
+    )
+
+
+def likeness(header: str, cells: Collection[str], columns: Columns, present: set[Column]) -> Likeness | None:
+    """The absent column that an unknown header, over these first `cells`, may be meant for."""
+    cells = {cell.strip().casefold() for cell in cells} - NO_VALUE
+    only_words = cells and not re.search(r"\d", "".join(cells))
+    for like in _resemblance(header, columns):
+        if like.column not in present and (like.sure or not (like.column.numeric and only_words)):
+            return like
+    # Two slips leave little of a name as short as "kind", so its cells must bear it out.
+    near = (c for c in columns if c.choices and c not in present and _slips(key(header), key(c.name)) <= 2)
+    return next(
+        (Likeness(c, "", False) for c in near if any(choice_of(cell, c) >= 0 for cell in cells)), None
     )

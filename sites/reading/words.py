@@ -24,6 +24,7 @@ NO_VALUE = frozenset(
 UNCALCULATED = "#UNCALCULATED!"
 _ERRORS = ("#DIV/0!", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!", "#SPILL!", "#CALC!", UNCALCULATED)
 _NO_TEXT, _NOT_TEXT = pa.array(NO_TEXT, STRING), pa.array((*NO_TEXT, *_ERRORS), STRING)
+_BLANK, _WRONG = -1, -2
 _NULL = pa.scalar(None, STRING)
 _STR = pd.StringDtype("pyarrow", np.nan)
 
@@ -68,41 +69,31 @@ def parse_text(cells: Cells) -> Parsed:
 
 
 @lru_cache(maxsize=256)
-def _meanings(column: Column) -> tuple[pd.CategoricalDtype, dict[str, int]]:
+def _meanings(column: Column) -> dict[str, int]:
     words = {choice: choice for choice in column.choices} | dict(column.synonyms)
-    codes = {_choice_key(word): column.choices.index(choice) for word, choice in words.items()}
-    return pd.CategoricalDtype(list(column.choices)), codes
+    return {_choice_key(word): column.choices.index(choice) for word, choice in words.items()}
 
 
 def _choice_key(word: str) -> str:
     return word.strip() if re.search(r"\d", word) else key(word)  # 1.5 is not 15
 
 
+def choice_of(word: str, column: Column) -> int:
+    """Its place among the column's choices, or `_BLANK` or `_WRONG`."""
+    return _meanings(column).get(_choice_key(word), _BLANK if word.strip().casefold() in NO_VALUE else _WRONG)
+
+
 def parse_choices(cells: Cells, column: Column) -> Parsed:
-    blank, wrong = -1, -2
-    dtype, meanings = _meanings(column)
     words, index = distinct(cells.shown())
-    codes = np.array(
-        [
-            meanings.get(_choice_key(word), blank if word.strip().casefold() in NO_VALUE else wrong)
-            for word in words.to_pylist()
-        ],
-        np.int8,
-    )[index]
-    values = pd.Categorical.from_codes(np.maximum(codes, blank), dtype=dtype, validate=False)
-    return Parsed(values, [(codes == wrong, f"is not one of: {', '.join(column.choices)}")])
+    codes = np.array([choice_of(word, column) for word in words.to_pylist()], np.int8)[index]
+    values = pd.Categorical.from_codes(np.maximum(codes, _BLANK), list(column.choices), validate=False)
+    return Parsed(values, [(codes == _WRONG, f"is not one of: {', '.join(column.choices)}")])
 
 
 def is_foreign(cells: Cells, column: Column) -> bool:
     """Whether a column of choices has words, and not one of them is like a choice."""
-    if not column.choices:
-        return False
-    words = [
-        word
-        for word in distinct(cells.shown())[0][:500].to_pylist()
-        if word.strip().casefold() not in NO_VALUE
-    ]
-    known = _meanings(column)[1]
+    words = distinct(cells.shown())[0][:500].to_pylist() if column.choices else []
+    words, known = [word for word in words if word.strip().casefold() not in NO_VALUE], _meanings(column)
     return bool(words) and not any(
         get_close_matches(word, known, 1, 0.7) or any(k in word or k.startswith(word) for k in known)
         for word in map(_choice_key, words)

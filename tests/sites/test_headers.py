@@ -170,3 +170,23 @@ def test_advice_is_quoted_for_the_users_prompt(monkeypatch, platform, typed):
 def test_two_header_rows_as_pandas_reads_them():
     frame = pd.read_csv(io.StringIO("bridge_id,width,velocity,depth\n,m,m/s,m\nA,1,2,3\n"), header=[0, 1])
     assert read_inventory(frame).records["bridge_id"].tolist() == ["A"]
+
+
+@pytest.mark.parametrize(
+    ("header", "cell", "name"),
+    [
+        *[(header, "abutment", "kind") for header in ("kdi", "zund", "ikdn", "kinup")],
+        *[(header, 2, "d50") for header in ("d05m_m", "dq_mm", "v50l_mm", "fn50_mm")],
+        ("nes", "square", "nose"),
+        ("pievr_d", 1, "pier_id"),
+    ],
+)
+def test_two_slips_in_a_short_name_leave_it_suspect(header, cell, name, tmp_path):
+    frame = pd.DataFrame([BASE | {header: None}, BASE | {header: cell}])
+    frame.to_parquet(tmp_path / "piers.parquet")
+    for source in (frame, tmp_path / "piers.parquet"):
+        assert read_inventory(source).suspect == {header: name}
+
+
+def test_a_short_header_over_other_things_is_not_suspect():
+    assert not read({"ID": "A", "BIN": 1043, "Line": "north", "Bank": "left"}).suspect
