@@ -57,11 +57,11 @@ def _with_approach_depth(table: Table) -> Table:
 
 
 def _with_short_rows(table: Table) -> Table:
-    """A row that may have lost a cell in the middle is read as it stands, but has a fault: it clears nothing."""
+    """A row that may have lost or gained a cell is read as it stands, but has a fault: it clears nothing."""
     if not table.short_rows:
         return table
     reason = (
-        "the row stops after {} cells, so its figures may be under the wrong headers. "
+        "the row has {} cells, unlike the header, so its figures may be under the wrong headers. "
         "If they are right, save the file from a spreadsheet, which writes the empty cells"
     )
     rows = [(row, "(end of row)", "", reason.format(size)) for row, size in table.short_rows.items()]

@@ -55,7 +55,7 @@ class Table:
     source: Path | None
     # An ignored header, and the absent column like it.
     suspect: Mapping[str, str] = dataclasses.field(default_factory=dict)
-    # A source_row that stops early and may have lost a cell in the middle, and how many cells it has.
+    # A source_row that is read but may have lost or gained a cell, and how many cells it has.
     short_rows: Mapping[int, int] = dataclasses.field(default_factory=dict)
 
 

@@ -110,10 +110,10 @@ def text_grid(path: Path, find_header: Callable[[Head], int], quote: str) -> Gri
     check_columns(max(map(len, head)))
 
     def body(header: int, start: int, positions: Sequence[int]) -> Iterator[pd.DataFrame]:
-        check_rows(data.count(b"\n") or data.count(b"\r"))
+        check_rows(lines := (data.count(b"\n") or data.count(b"\r")) + (data[-1] not in b"\r\n"))
         width = _width(head[header], head[start:], gap == "," and plain)
         rows = _split(data, gap, quote, max(width, max(positions) + 1), start)
-        if quote.encode() in data:
+        if lines not in rows.index[-1:] and quote.encode() in data:  # a cell may hold a line break
             _refuse_open_quote(rows, gap, extent(head[header]))
         yield rows
 

@@ -60,7 +60,8 @@ def _is_number(value: Any) -> bool:
 
 def cells_of(values: pd.Series) -> Cells:
     with suppress(pa.ArrowException, TypeError):  # mixed categories, sparse or complex columns
-        if values.dtype != object and values.dtype.kind != "m":
+        mixed = values.dtype == object and pd.api.types.infer_dtype(values) not in ("string", "floating")
+        if not mixed and values.dtype.kind != "m":
             array = pa.array(values, from_pandas=True)
             array = array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array
             array = array.dictionary_decode() if pa.types.is_dictionary(array.type) else array
@@ -71,9 +72,9 @@ def cells_of(values: pd.Series) -> Cells:
             if array.type != pa.float64():  # by way of text, so that a float32 0.1 stays 0.1
                 array = array.cast(STRING).cast(pa.float64())
             return Cells(numbers=pa.array(array.to_numpy(zero_copy_only=False), from_pandas=True))
-    mixed = values.to_numpy(object, na_value=None)
-    numbers = [float(value) if _is_number(value) else None for value in mixed]
-    text = [None if v is None or n is not None else str(v) for v, n in zip(mixed, numbers, strict=True)]
+    cells = values.to_numpy(object, na_value=None)
+    numbers = [float(value) if _is_number(value) else None for value in cells]
+    text = [None if v is None or n is not None else str(v) for v, n in zip(cells, numbers, strict=True)]
     return Cells(pa.array(text, STRING), pa.array(numbers, pa.float64()))
 
 

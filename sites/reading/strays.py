@@ -69,7 +69,10 @@ def _summaries(rows: pd.DataFrame, layout: Layout) -> Mask:
     for at in {0, *worded[:1]} & {*rows}:
         if (text := cells_of(rows[at]).text) is None:
             continue
-        found |= matches(text, _TOTAL)
+        total = matches(text, _TOTAL)
+        if at not in layout.fields and worded and total.any():  # a flow case, if the row names its pier
+            total = total & ~(rows[worded[:2]].notna() & (rows[worded[:2]] != "")).all(axis=1).to_numpy(bool)
+        found |= total
         for back, word in enumerate(reversed(text[-_LAST_ROWS:].fill_null("").to_pylist()), 1):
             if (average := re.match(_AVERAGE, word)) or re.match(_NOTE, word):
                 others = {

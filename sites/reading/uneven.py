@@ -17,7 +17,9 @@ _FIGURE = re.compile(r"\s*[-+$]?[\d.,]*\d\s*")
 
 class Uneven(NamedTuple):
     rejected: Mapping[int, tuple[str, str]] = {}  # a row's text, and why it is not read
-    doubtful: Mapping[int, int] = {}  # a row that is read, but may have lost a cell; and how many it has
+    doubtful: Mapping[
+        int, int
+    ] = {}  # a row that is read, but may have lost or gained a cell; and how many it has
 
 
 def _last_figures(header: list[str], records: Head, layout: Layout) -> int:
@@ -62,8 +64,13 @@ def uneven(rows: pd.DataFrame, grid: Grid, layout: Layout, short_rows: bool) -> 
         if not sound and size < width and (trimmed or (size > 1 and (several or most <= last == size))):
             doubtful[number] = size
         elif not sound:
-            reason = f"the header has {named} cells, but this row has {size}"
+            usual = f"the others have {width}" if size == named else f"the header has {named}"
+            reason = f"{usual} cells, but this row has {size}"
             rejected[number] = (grid.separator.join(row), reason)
+    # Most rows end in a comma that the header lacks, yet many do not: either kind may be the damaged one.
+    many = sum(len(row) == len(header) for row in whole.values()) > len(rows) / 10
+    if many and width > len(header) and grid.separator == "," and not short_rows:
+        doubtful |= dict.fromkeys(rows.index.difference(list(whole)), width)
     if not trimmed and (short := [n for n, row in whole.items() if len(row) < named and n not in rejected]):
         warnings.warn(
             f"Fewer cells than the header, so the last columns are read as blank: row {listed(short)}.",

@@ -216,7 +216,7 @@ def test_rows_that_lost_a_middle_cell_always_have_a_fault(read, separator, last,
         f"B,1,500,3,8,10,4,{cell}"
     ] * 2
     table = read("\n".join([FOUNDED + last, *rows]).replace(",", separator))
-    assert table.problems["source_row"].unique().tolist() == [len(rows), len(rows) + 1]
+    assert {len(rows), len(rows) + 1} <= set(table.problems["source_row"])
 
 
 @pytest.mark.parametrize("rows", [1, 2, 5])
@@ -298,3 +298,14 @@ def test_a_footnote_does_not_vouch_for_a_row_that_lost_a_cell(read):
 def test_a_cell_past_the_header_is_a_fault_where_every_row_ends_in_a_separator(read):
     table = read(HEADER + ROWS.replace("\n", ",\n") + "A,1,5,5,6,10,60,x\n")
     assert table.problems[["source_row", "value"]].to_numpy().tolist() == [[4, "A,1,5,5,6,10,60,x"]]
+
+
+def test_rows_that_gained_a_cell_have_a_fault_though_they_are_the_most(read):
+    table = read("width_m,velocity_mps,depth_m,d50_mm\n1,5,2,3,\n1,5,2,3,\n1,2,3,4\n")
+    assert table.problems["source_row"].tolist() == [2, 3]
+
+
+def test_a_flow_case_named_total_is_not_a_total(read):
+    with pytest.warns(UserWarning, match="footnote: row 3"):
+        table = read("run," + HEADER + "Total,A,1,5,6,10,,\nTotal,A,,5,6,10,,\n")
+    assert table.records["source_row"].tolist() == [2]
