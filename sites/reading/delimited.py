@@ -57,18 +57,19 @@ def _split(data: bytes, separator: str, quote: str, width: int, start: int) -> p
         ),
     )
     numbers = np.delete(np.arange(1, len(table) + len(odd) + 1), np.fromiter(odd, int) - 1)
-    rows = table.to_pandas(types_mapper=pd.ArrowDtype).set_axis(numbers).rename(columns=int).loc[start + 1 :]
     whole = {
         number: next(csv.reader([text], delimiter=separator, quotechar=quote))
         for number, text in odd.items()
         if number > start and not _COMMENT.match(text)
     }
-    if not (whole := {number: cells for number, cells in whole.items() if extent(cells)}):
-        return filled(rows)
-    padded = pd.DataFrame([(cells + [""] * width)[:width] for cells in whole.values()], list(whole))
-    padded = padded.mask(padded == "").astype(rows.dtypes)
-    padded[WHOLE] = pd.Series(whole)
-    return pd.concat([filled(rows), padded]).sort_index()
+    if whole := {number: cells for number, cells in whole.items() if extent(cells)}:
+        padded = zip(*((cells + [""] * width)[:width] for cells in whole.values()), strict=True)
+        more = [pa.array([cell or None for cell in column], pa.string()) for column in padded]
+        table, numbers = pa.concat_tables([table, pa.table(more, names)]), np.append(numbers, list(whole))
+    rows = table.to_pandas(types_mapper=pd.ArrowDtype).set_axis(numbers).rename(columns=int)
+    if whole:
+        rows = pd.concat([rows, pd.Series(whole, name=WHOLE)], axis=1).sort_index()
+    return filled(rows.loc[start + 1 :])
 
 
 def _refuse_open_quote(rows: pd.DataFrame, separator: str, named: int) -> None:
