@@ -234,6 +234,13 @@ def run_block(job: Job, block: pd.DataFrame) -> tuple[Results, Decided | None]:
         }
         decided = decide(site, decisions, scored.stress, found.driver, lacking)
         results |= _variables(*decided.figures) | _notes(rows)
+        for name in (
+            "envelope",
+            "envelope_hec18",
+        ):  # an abutment with too little given has no figure, not one of 0
+            results[name] = np.where(
+                np.isnan(decided.figures.margins.total_scour_hec18), np.nan, results[name]
+            )
         results |= {f"given_{name}": values for name, values in site.foundations.known().items()}
         flows = decided.flood_flows.known()
         results |= {

@@ -120,7 +120,10 @@ def score(
         there = site.along(gauged_rating(site)[rows.foundation[record]], added.size[cell], modelled=False)
         hec18[len(scenarios) :][cell] = there.design.local
     names = np.array([scenario.name for scenario in scenarios], object)
-    under_stress = Stress(design, upper[: len(scenarios)].ravel(), names)
+    growth = max(
+        scenario.largest("velocity") ** 0.43 * scenario.largest("depth") ** 0.135 for scenario in scenarios
+    )
+    under_stress = Stress(design, upper[: len(scenarios)].ravel(), names, growth)
     if len(at := np.flatnonzero(site.foundations.is_abutment[rows.foundation])):
         for values in (cells.scour_upper, cells.equation_scour, *(unlearned or ())):
             values[:, at] = np.nan

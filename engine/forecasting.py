@@ -25,6 +25,7 @@ MAX_POINTS = 10_000_000  # foundations x readings
 _POINTS_AT_ONCE = 200_000
 _FLOWS = History._fields[:3]
 NO_DISCHARGE = "not forecast: its most severe row has no discharge, or is dry"
+NO_SCOUR = "not forecast: too little is given to work out its scour"
 
 
 @dataclass(frozen=True)
@@ -83,10 +84,12 @@ def _outcomes(
 
 def _pier_table(assessed: Results, outcomes: pd.DataFrame, display: Display) -> pd.DataFrame:
     """A row for every foundation. One that was not forecast has blanks, and an outcome that says why."""
-    rows = outcomes.reindex(range(len(assessed["status"]))).fillna({"outcome": NO_DISCHARGE})
+    rows = outcomes.reindex(range(len(assessed["status"])))
+    why = np.where(np.isnan(assessed["total_scour_hec18"]), NO_SCOUR, NO_DISCHARGE)
+    rows["outcome"] = rows["outcome"].fillna(pd.Series(why))
     triggers = ("trigger_discharge", "trigger_velocity", "trigger_depth", "trigger_elevation", "trigger_by")
     columns = {
-        **{name: assessed[name] for name in ("bridge_id", "pier_id", "kind")},
+        **{name: assessed[name] for name in ("bridge_id", "pier_id", "kind", "abutments")},
         **dict(rows.items()),
         **{name: assessed[name] for name in triggers},
         "missing": listed(assessed["missing"], NEEDS),
@@ -109,7 +112,11 @@ def _forecastable(decided: Decided, readings: pd.DataFrame) -> tuple[Groups, boo
             "The hydrograph mixes discharges with velocities and depths. Give one kind in every row."
         )
     discharges = bool(gauged and (rated.any() or not at_pier))
-    if not len(at := np.flatnonzero(rated | (not discharges))):
+    if not len(
+        at := np.flatnonzero(
+            (rated | (not discharges)) & ~np.isnan(decided.figures.margins.total_scour_hec18)
+        )
+    ):
         raise InputError(
             "A forecast needs to know the discharge of the flows in the inventory. Add a discharge_cfs or "
             "discharge_cms column, or give a hydrograph of velocity and depth at the pier."

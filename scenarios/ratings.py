@@ -11,7 +11,7 @@ from ..sites.flows import DEPTH_EXPONENT, Flow
 from ..sites.grouping import Groups, group_argmax, group_max
 from .curves import Curves, sort_knots
 
-_LINEAR = ("water_offset", "by_nchrp", "by_hire", "by_froehlich", "by_length")
+_LINEAR = ("contraction_scour", "water_offset", "by_nchrp", "by_hire", "by_froehlich", "by_length")
 
 
 def scaled(flow: Flow, larger: Floats, deeper: Floats, velocity: Floats, depth: Floats) -> Flow:

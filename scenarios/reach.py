@@ -103,13 +103,17 @@ def _bridge_reach(
     )
     any_check, rarer = np.fmax(check, group_max(row.check, bridge)), group_min(row.rarer, bridge)
     scaled_up = np.where(np.isnan(design_years), np.nan, group_max(row.stand_in, bridge))
+    # A check flood that is no larger than a more frequent one is a slip, and counts as none.
+    believed = any_check > np.nan_to_num(
+        group_max(np.where(rows.years < rules.check_years, row.named, np.nan), bridge)
+    )
     return Reach(
         stated=np.fmax(group_max(row.stated, bridge), check),
         named=np.fmax(flood_of(named_years), np.where(named_years == rules.check_years, check, np.nan)),
         design=np.fmax(flood_of(design_years), design),
         check=any_check,
         rarer=rarer,
-        stand_in=np.where(np.isnan(any_check), np.fmin(scaled_up, rarer), doubted),
+        stand_in=np.fmax(doubted, np.where(believed, np.nan, np.fmin(scaled_up, rarer))),
         named_years=named_years,
         design_years=design_years,
     )

@@ -44,6 +44,7 @@ class Foundations(Arrays):
     rock_depth: Floats
     scour: Floats  # the deepest measured
     surveyed_scour: Floats  # how far below today's bed a cross-section has found it
+    deepest_surveyed: Floats  # the same, anywhere across the river
     bed_elevation: Floats
     station: Floats
     countermeasure: Floats

@@ -64,7 +64,9 @@ def pier_numbers(records: pd.DataFrame, bridge: Groups) -> Groups:
     if "pier_id" not in records:
         return np.arange(len(records))
     name = _name_codes(records["pier_id"].array)
-    return number_groups(bridge * (name.max(initial=0) + 1) + name, alone=name < 0)
+    # Pier 1 and abutment 1 are two foundations.
+    abutment = (records["kind"] == "abutment").to_numpy(bool) if "kind" in records else 0
+    return number_groups(2 * (bridge * (name.max(initial=0) + 1) + name) + abutment, alone=name < 0)
 
 
 def pier_bridges(bridge_ids: NDArray[np.object_]) -> Groups:

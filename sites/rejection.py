@@ -17,6 +17,7 @@ LONGEST_NAME = 300  # characters; xarray loads every name as wide as the longest
 ESSENTIAL = ("width", "velocity", "depth")
 FAULT_COLUMNS = ("source_row", "column", "value", "reason", "bridge_id", "pier_id", "left_out")
 _SURVEY_ERROR = 0.05  # m: elevations that cross by less may only have been rounded
+_NEAR_BED = 30.0  # m: most foundations and decks lie within this of the bed
 
 
 class Checked(NamedTuple):
@@ -48,20 +49,60 @@ def essentials(records: pd.DataFrame) -> dict[str, Floats]:
 
 
 def _contradictions(records: pd.DataFrame) -> list[Fault]:
-    def below(lower: str, upper: str, by: float = _SURVEY_ERROR) -> Flags:
-        if lower not in records or upper not in records:
-            return np.zeros(len(records), bool)
-        return numbers(records, lower) < numbers(records, upper) - by
+    """Cells that the rest of their row rules out. Most would lessen the scour, or deepen the foundation."""
 
-    # A pier may be given the channel's flow while its own bed is still dry.
-    in_channel = below("thalweg_elevation", "water_surface_elevation", 0)
-    sunk = below("water_surface_elevation", "bed_elevation") & (numbers(records, "depth") > 0) & ~in_channel
-    return [
-        Fault("d84", below("d84", "d50", 0), "d84 is finer than d50"),
-        Fault("low_chord_elevation", below("low_chord_elevation", "bed_elevation"), "the low chord is under the bed"),
-        Fault("water_surface_elevation", sunk, "the water surface is under the bed, yet the depth is above 0"),
-        Fault("thalweg_elevation", below("bed_elevation", "thalweg_elevation"), "the thalweg is above the bed"),
-    ]  # fmt: skip
+    def cell(name: str) -> Floats:
+        return records[name].to_numpy(np.float64) if name in records else np.array([np.nan])
+
+    bed, depth, water = cell("bed_elevation"), cell("depth"), cell("water_surface_elevation")
+    flowing = cell("velocity") * depth > 0
+    # A pier may be given the channel's flow, whose depth is over the thalweg.
+    shortfall = np.fmin(bed, cell("thalweg_elevation")) + depth - water
+
+    def is_elevation(name: str, deepest: float, side: int) -> Flags:
+        return (cell(name) > deepest) & (np.abs(cell(name) - bed - side * _NEAR_BED / 2) < _NEAR_BED / 2)
+
+    critical = cell("critical_elevation")
+    faults = {
+        "d84": (cell("d84") < cell("d50"), "d84 is finer than d50"),
+        "low_chord_elevation": (
+            cell("low_chord_elevation") < bed - _SURVEY_ERROR,
+            "the low chord is under the bed",
+        ),
+        "thalweg_elevation": (
+            cell("thalweg_elevation") > bed + _SURVEY_ERROR,
+            "the thalweg is above the bed",
+        ),
+        "water_surface_elevation": (
+            (depth > 0) & (shortfall > 0.5 + depth / 3),
+            "the water surface is well below the bed plus the depth. If the depth is the channel's, give thalweg_elevation",
+        ),
+        "critical_elevation": (
+            (bed - critical > 2 * _NEAR_BED) | ((critical == 0) & (bed > _NEAR_BED)),
+            "it is too far under the bed to be an elevation on the same datum",
+        ),
+        "foundation_depth": (
+            is_elevation("foundation_depth", 1.5 * _NEAR_BED, -1),
+            "it looks like an elevation, not a depth",
+        ),
+        "low_chord_height": (
+            is_elevation("low_chord_height", _NEAR_BED / 2, 1),
+            "it looks like an elevation, not a height",
+        ),
+        "channel_discharge": (
+            cell("channel_discharge") > 1.1 * cell("discharge"),
+            "it is more than the river's discharge",
+        ),
+        "opening_unit_discharge": (
+            flowing & (cell("opening_unit_discharge") == 0),
+            "it is 0, yet water flows past the toe",
+        ),
+        "approach_depth": (
+            (cell("approach_depth") == 0) & (cell("approach_unit_discharge") > 0),
+            "it is 0, yet water flows there",
+        ),
+    }
+    return [Fault(name, rows, reason) for name, (rows, reason) in faults.items() if rows.any()]
 
 
 def _gaps(records: pd.DataFrame, sound: Flags, from_neighbours: bool, flows: bool) -> list[Fault]:
@@ -125,7 +166,7 @@ def sort_rows(inventory: Table, method: str, *, flows: bool = True) -> Checked:
     usable = ~(misshapen | np.any([fault.rows for fault in gaps], axis=0))
     usable &= ~unreadable(*(headers[name] for name in ("velocity", "depth") if name in headers))
     usable |= is_choice(records, "kind", "abutment") & ~misshapen & ~np.any([f.rows for f in gaps], axis=0)
-    contradictions = [fault for fault in _contradictions(records) if fault.rows.any()]
+    contradictions = _contradictions(records)
     records = records.assign(**{name: records[name].mask(rows) for name, rows, _ in contradictions})
     found = [problems]
     for name, rows, reason in (*gaps, *contradictions):

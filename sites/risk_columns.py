@@ -77,7 +77,15 @@ RISK_COLUMNS = (
     size_column("opening_depth", "mean depth in the opening before scour, if not the pier's", high=100),
     Column("energy_slope", "number", "slope of the energy line upstream", high=0.2, positive=True),
     size_column("low_chord_height", "height of the low chord above the mean bed"),
-    elevation_column("low_chord_elevation", "elevation of the low chord", "low chord elev"),
+    elevation_column(
+        "low_chord_elevation",
+        "elevation of the low chord",
+        "low chord elev",
+        "low steel elevation",
+        "low steel elev",
+        "low beam elevation",
+        "soffit elevation",
+    ),
     size_column("deck_thickness", "height of girders, deck and parapet together", high=50),
     Column(
         "footing_width",

@@ -51,6 +51,7 @@ def _dated(table: Any) -> Any:
 
 
 def _print(figures: dict[str, Any]) -> None:
+    from ...engine.decisions.decide import NOT_ASSESSED
     from ...engine.plots.wording import count
     from ...engine.results.bridges import ABUTMENTS
 
@@ -96,7 +97,7 @@ def _print(figures: dict[str, Any]) -> None:
             say(f"  {gap['start']} to {gap['end']} ({gap['hours']:g} h){hidden}")
     if figures["rejected_rows"]:
         say(f"Rejected, and listed in rejected.csv: {count(figures['rejected_rows'], 'row')}.")
-    if all(pier["kind"] == "pier" for pier in piers):
+    if any(pier["abutments"] == NOT_ASSESSED for pier in piers):
         say(ABUTMENTS)
     say(f"Wrote {', '.join(figures['files'])} to {figures['folder']}")
 

@@ -11,11 +11,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...scenarios.ratings import scaled
 from ...sites.arrays import is_blank, or_else
 from ...sites.conditions import DEBRIS, Flags, Floats
+from ...sites.flows import DEPTH_EXPONENT
 from ...sites.foundations import column
 from ...sites.gaps import SAND
-from ...sites.grouping import group_max
+from ...sites.grouping import group_argmax, group_max
 from ..cautions import impossible_bed
 from .curve import trace
 from .opening import contraction
@@ -47,6 +49,38 @@ def _facts(unknown: Flags, **worst: Floats | float) -> Doubt:
 def _check_flood(site: Site) -> Doubt:
     unknown = group_max(site.reach.stand_in > np.nan_to_num(site.reach.stated), site.ratings.foundation)
     return Doubt(unknown, lambda site: replace(site, reach=site.reach._replace(stated=site.reach.to_clear)))
+
+
+def _check_row(site: Site) -> Doubt:
+    """A check flood's row that is neither faster nor deeper than a more frequent flood's may have been left unfilled."""
+    flows, years, foundation, rules = site.flows, site.floods.years, site.rows.foundation, site.rules.floods
+    lesser = group_argmax(
+        np.where(years < rules.check_years, flows.velocity * flows.depth, -1.0), foundation
+    )[foundation]
+    slack = (years >= rules.check_years) & (years[lesser] < rules.check_years) & flows.wet[lesser]
+    slack &= (flows.velocity <= flows.velocity[lesser]) & (flows.depth <= flows.depth[lesser])
+
+    def change(site: Site) -> Site:
+        ratings, larger = site.ratings, np.full(site.ratings.flows.size, rules.stand_in_factor)
+        flow, deeper = flows.take(lesser[ratings.records]), larger**DEPTH_EXPONENT
+        grown = scaled(flow, larger, deeper, flow.velocity * larger / deeper, flow.depth * deeper).known()
+        changed = {
+            name: np.where(slack[ratings.records], each, getattr(ratings.flows, name))
+            for name, each in grown.items()
+        }
+        channel = {
+            f"channel_{name}": np.maximum(getattr(ratings, f"channel_{name}"), changed[name])
+            for name in ("velocity", "depth")
+        }
+        return replace(site, ratings=replace(ratings, flows=replace(ratings.flows, **changed), **channel))
+
+    return Doubt(site.rows.anywhere(slack), change)
+
+
+def _station(site: Site) -> Doubt:
+    """A foundation that is not placed along a surveyed section may stand in its deepest hole."""
+    own = site.foundations
+    return _facts(np.isnan(own.station) & (own.deepest_surveyed > 0), surveyed_scour=own.deepest_surveyed)
 
 
 def _debris(site: Site) -> Doubt:
@@ -120,6 +154,8 @@ def _mean_depths(site: Site) -> Doubt:
 # In the order in which they are applied.
 DOUBTS: dict[Need, Callable[[Site], Doubt]] = {
     Need.CHECK_FLOOD: _check_flood,
+    Need.CHECK_ROW: _check_row,
+    Need.STATION: _station,
     Need.DEBRIS: _debris,
     Need.BED: _bed,
     Need.DUNES: _dunes,

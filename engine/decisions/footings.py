@@ -51,16 +51,20 @@ def mentions_footing(pier: Foundations) -> Flags:
     return others.any(axis=0) | (pier.footing_width > 0)
 
 
-def half_described(pier: Foundations, lowering: Floats) -> Flags:
-    """Piers that mention a footing or piles, and give too little to work out their scour.
-
-    A cap that the bed's `lowering` leaves in the air can only stand on piles. Piles with no cap are a pile bent.
-    """
-    piles, capped = _known(pier, _PILES), mentions_footing(pier)
-    on_piles = piles.any(axis=0) | (lowering > pier.footing_top_depth + pier.footing_thickness)
+def lacks_footing(pier: Foundations) -> Flags:
+    """Piers that mention a footing or piles, and give too little of the footing. Piles with no cap are a pile bent."""
+    capped = mentions_footing(pier)
     whole = has_footing(pier) & ((pier.attack_angle == 0) | (pier.footing_length > 0))
     bent = ~capped & ((pier.pier_type == 1) | (pier.footing_width == 0))
-    return ((capped | on_piles) & ~whole & ~bent) | (on_piles & ~piles.all(axis=0))
+    return (capped | _known(pier, _PILES).any(axis=0)) & ~whole & ~bent
+
+
+def lacks_piles(pier: Foundations, lowering: Floats) -> Flags:
+    """A cap that the bed's `lowering` leaves in the air can only stand on piles."""
+    piles = _known(pier, _PILES)
+    return (piles.any(axis=0) | (lowering > pier.footing_top_depth + pier.footing_thickness)) & ~piles.all(
+        axis=0
+    )
 
 
 def pile_group(pier: Foundations) -> tuple[Floats, Floats]:

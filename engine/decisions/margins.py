@@ -53,6 +53,7 @@ class Stress(NamedTuple):
     design: DesignScour  # of each record under each scenario
     bound: Floats
     scenarios: Texts
+    growth: float  # the most by which a scenario deepens a hole, by HEC-18
 
 
 def _basis(years: Floats, overtaken: Flags, measured: Flags, otherwise: Texts) -> Texts:
@@ -105,11 +106,13 @@ def margins(site: Site, curve: Curve, stress: Stress) -> Reading:
 
     governing = scour.governing
     too_rare = curve.deepest(governing)[curve.knot(every, np.nan_to_num(reach.rarer))]
-    stressed = np.maximum.reduce([stressed, total, site.over_ratings(governing[too_rare])])
+    # A measured hole says nothing of the flood that dug it, so under stress it grows as HEC-18's would.
+    measured = np.fmax(own.scour, own.surveyed_scour)
+    grown = total_scour(own, stress.design.lowering[cell], np.nan_to_num(measured) * stress.growth)
+    stressed = np.maximum.reduce([stressed, grown, total, site.over_ratings(governing[too_rare])])
     total = np.where(
         by_stress, np.maximum(total, total_scour(own, stress.design.lowering[cell], local)), total
     )
-    measured = np.fmax(own.scour, own.surveyed_scour)
     unnamed = np.where(counts, "stated flow", "flood rarer than the check flood").astype(object)
     found = Margins(
         total_scour=total,

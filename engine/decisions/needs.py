@@ -5,13 +5,16 @@ import pandas as pd
 
 from ...sites.arrays import is_blank
 from ...sites.conditions import Flags, Floats
+from ...sites.flows import DEPTH_EXPONENT
 from ...sites.foundations import column
 from ...sites.grouping import group_max, group_min, labels, name_key, number_groups
 from .abutments import needs_local_scour
-from .footings import half_described, mentions_footing
+from .footings import lacks_footing, lacks_piles, mentions_footing
 from .opening import has_opening
 from .site import UNSTABLE, Site
 from .status import Need
+
+_DEEPEST_STRESS = 2.0  # a deck that stays dry in so many times the depth needs no thickness
 
 
 def _given(site: Site, *names: str) -> Flags:
@@ -62,17 +65,21 @@ def _abutment_needs(site: Site) -> dict[Need, Flags]:
 
 
 def _lacks_a_flood(site: Site) -> Flags:
-    """Whether the bridge's other foundations have its rarest flood and this has not, or share no flood with it."""
+    """Whether each foundation may have lost a row, which under a blank or misspelled pier_id stands by itself.
+
+    Once one lacks the bridge's rarest flood, any that lacks a flood may be where that row belongs.
+    """
     rows, years = site.rows, site.floods.years
     rarest = group_max(years, rows.foundation)
     lacks = np.nan_to_num(rarest) < group_max(rarest, rows.bridge_of)[rows.bridge_of]
-    # A row whose pier_id is misspelled or blank stands as a foundation of its own, and shares no flood.
-    flood = number_groups(rows.bridge * (len(years) + 1) + number_groups(np.nan_to_num(years)))
-    shared = group_max(rows.foundation, flood) > group_min(rows.foundation, flood)
-    apart = (rarest > 0) & ~rows.anywhere(shared[flood] & (years > 0))
+    floods = pd.DataFrame({"foundation": rows.foundation, "bridge": rows.bridge, "years": years})[years > 0]
+    own, all_ = (
+        np.bincount(floods.drop_duplicates([owner, "years"])[owner], minlength=len(lacks))
+        for owner in ("foundation", "bridge")
+    )
     unnamed = labels(rows.records, "pier_id", rows.first_rows) == ""
-    others = np.bincount(rows.bridge_of)[rows.bridge_of] > 1
-    return lacks | (others & rows.at_bridge(apart)) | (rows.at_bridge(unnamed) & rows.at_bridge(~unnamed))
+    strayed = rows.at_bridge(lacks & (rarest > 0)) & (own < all_[rows.bridge_of])
+    return lacks | strayed | (rows.at_bridge(unnamed) & rows.at_bridge(~unnamed))
 
 
 def _has_warning(site: Site) -> Flags:
@@ -105,6 +112,7 @@ def needs(site: Site, lowering: Floats) -> dict[Need, Flags]:
     unplaced = deck & rows.anywhere(np.isnan(flows.low_chord_height) & flows.wet)
     untold = np.isnan(own.footing_width) & rows.at_bridge(mentions_footing(own) & pier)
     farthest = np.where(site.ratings.gauged, site.reach.to_clear / site.ratings.highest, 0.0)
+    highest = _DEEPEST_STRESS * np.fmax(site.over_ratings(farthest), 1.0)[rows.foundation] ** DEPTH_EXPONENT
     raft = np.isnan(own.debris_width) != np.isnan(own.debris_height)
     found = {
         Need.DESIGN_FLOOD: ~site.designed,
@@ -114,12 +122,14 @@ def needs(site: Site, lowering: Floats) -> dict[Need, Flags]:
         Need.DEBRIS: pier & raft,
         Need.BED_ELEVATION: np.isnan(own.bed_elevation)
         & (
-            ~np.isnan(site.bridges.thalweg_elevation[rows.bridge_of]) & pier
+            ~np.isnan(site.bridges.thalweg_elevation[rows.bridge_of]) & (pier | deck)
             | rows.anywhere(_given(site, "critical_elevation"))
         ),
-        Need.FOOTING: pier & (half_described(own, lowering) | untold),
+        Need.FOOTING: pier & (lacks_footing(own) | untold),
+        Need.PILES: pier & lacks_piles(own, lowering),
         Need.LOW_CHORD: unplaced,
-        Need.DECK_THICKNESS: deck & ~unplaced & np.isnan(site.bridges.deck_thickness[rows.bridge_of]),
+        Need.DECK_THICKNESS: rows.anywhere(flows.deck_depth * highest > flows.low_chord_height)
+        & np.isnan(site.bridges.deck_thickness[rows.bridge_of]),
         Need.OWN_FLOWS: _lacks_a_flood(site),
         Need.FAR_FLOOD: site.over_ratings(farthest) > site.rules.longest_scaling,
         Need.SOUND_HYDRAULICS: _has_warning(site),

@@ -9,7 +9,7 @@ from ...scenarios.design_floods import EVERY_BRIDGE
 from ...sites.arrays import or_else
 from ...sites.conditions import Flags, Floats, Texts
 from ...sites.foundations import column
-from ...sites.grouping import name_key
+from ...sites.grouping import group_min, name_key
 from ...sites.nbi import SCOUR_CRITICAL, match_bridges
 from ...sites.resolved import Resolved
 from ..sections import lowest_bed
@@ -18,6 +18,7 @@ from .settings import Decisions
 SCOUR_SEEN = SCOUR_CRITICAL[:3]  # item 113 of 0 to 2 is an inspector's finding; 3 is a calculation
 _OTHER_DATUM = 15.0  # m: a surveyed thalweg this far from the inventory's is not on the same datum
 _BESIDE = 3.0  # m: how far from a foundation's face a surveyed point still counts as at it
+_ROUNDING = 0.01  # m
 
 
 class Consequences(NamedTuple):
@@ -95,10 +96,16 @@ def with_sections(rows: Resolved, decisions: Decisions) -> tuple[Resolved, Flags
     lowest = lowest_bed(
         channels.sections, np.where(apart, -1, at)[bridge], np.array(own.station), reach
     ).elevation
+    ever = group_min(channels.thalwegs.elevation, channels.sections.bridge)
+
+    def below_bed(elevation: Floats) -> Floats:
+        return np.where(own.bed_elevation - elevation > _ROUNDING, own.bed_elevation - elevation, np.nan)
+
     foundations = replace(
         own,
         degradation=or_else(own.degradation, np.where(fall > 0, fall, np.nan)),
-        surveyed_scour=np.where(own.bed_elevation > lowest, own.bed_elevation - lowest, np.nan),
+        surveyed_scour=below_bed(lowest),
+        deepest_surveyed=below_bed(np.where((at >= 0) & ~apart, ever[at], np.nan)[bridge]),
     )
     thalweg = np.fmin(rows.bridges.thalweg_elevation, np.where(apart, np.nan, thalweg))
     rows = replace(rows, foundations=foundations, bridges=replace(rows.bridges, thalweg_elevation=thalweg))

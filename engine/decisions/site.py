@@ -8,7 +8,7 @@ import numpy as np
 from ...scenarios.design_floods import Frequency, RowFloods, bridge_frequency, row_floods
 from ...scenarios.ratings import Ratings, rate
 from ...scenarios.reach import Reach, reach
-from ...sites.arrays import is_blank
+from ...sites.arrays import is_blank, or_else
 from ...sites.bridge_columns import CHANNELS
 from ...sites.conditions import Flags, Floats
 from ...sites.flows import Flow, resolve_flows
@@ -25,6 +25,7 @@ from .scour import DesignScour, Scorer, design_scour, total_scour, with_model
 from .settings import Decisions
 
 UNSTABLE = CHANNELS.index("unstable")
+_ROCK_ERROR = 0.3  # m
 
 
 @dataclass(frozen=True)
@@ -129,7 +130,16 @@ class Site:
 
     @property
     def above_thalweg(self) -> Floats:
-        return self.foundations.bed_elevation - self.bridges.thalweg_elevation[self.rows.bridge_of]
+        """With no elevations, a pier in under half the channel's depth is on the floodplain: one surface spans both."""
+        ratings = self.ratings
+        shallower = ratings.channel_depth - ratings.flows.depth
+        drop = group_max(
+            np.where(shallower > ratings.flows.depth, shallower, np.nan),
+            self.rows.foundation[ratings.records],
+        )
+        return or_else(
+            self.foundations.bed_elevation - self.bridges.thalweg_elevation[self.rows.bridge_of], drop
+        )
 
     def in_channel(self, moved: Flags) -> "Site":
         """With the channel at the `moved` foundations: its lowest bed, and its worst flow."""
@@ -157,6 +167,11 @@ def build_site(rows: Resolved, scorer: Scorer, decisions: Decisions) -> Site:
     rules, quantiles, flow_factor = decisions.rules, decisions.quantiles, decisions.flow_factor
     bridge, foundation, base = rows.bridge, rows.foundation, rows.base
     foundations = with_shape_factors(with_assumptions(rows.foundations, base.take(rows.first_rows)))
+    if not is_blank(
+        foundations.rock_depth
+    ):  # a hole well below the rock shows that it erodes, or is not there
+        eroded = np.fmax(foundations.scour, foundations.surveyed_scour) > foundations.rock_depth + _ROCK_ERROR
+        foundations = replace(foundations, rock_depth=np.where(eroded, np.nan, foundations.rock_depth))
     years, typed = (column(rows.records, name) for name in ("return_period", "discharge"))
     names = name_key(rows.bridge_names) if quantiles else rows.bridge_names
     frequency = bridge_frequency(quantiles, names, bridge, years, typed)

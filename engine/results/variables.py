@@ -27,6 +27,7 @@ FLOOD, UNASSESSED = ("pier", "flood"), ("unassessed",)
 _DERIVED = {
     "migration": ("length", "drop to the thalweg, where the channel is taken to move to the pier"),
     "surveyed_scour": ("length", "how far below today's bed a cross-section has found it"),
+    "deepest_surveyed": ("length", "the same, anywhere across the river"),
     "k1": ("number", "HEC-18's factor for the nose"),
     "k2": ("number", "HEC-18's factor for the skew"),
     "water_offset": ("length", "elevation of the water surface less the depth"),

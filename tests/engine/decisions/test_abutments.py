@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from pytest import approx
 
-from scourcast.engine import assess, bridge_table, pier_table
+from scourcast.engine import assess, bridge_table, forecast, pier_table
 
 NAN = np.nan
 ABUTMENT = {
@@ -137,4 +137,14 @@ PIER = {"pier_id": "1", "kind": "pier", "width_ft": 3, "attack_angle": 0}
 def test_a_bridge_is_incomplete_until_both_abutments_are_seen_to(foundations, status, abutments):
     assert bridge_table(results(*foundations))[["status", "abutments"]].values.tolist() == [
         [status, abutments]
+    ]
+
+
+def test_nor_is_it_given_a_figure_or_a_forecast():
+    inventory = pd.DataFrame([ABUTMENT, ABUTMENT | {"pier_id": "east", "embankment_length_ft": NAN}])
+    assert pier_table(assess(inventory)).iloc[0][["envelope_ft", "governing_margin_ft"]].isna().all()
+    found = forecast(inventory, pd.DataFrame({"time_h": [0, 1], "discharge_cfs": [100, 9000]})).piers
+    assert found["outcome"].tolist() == [
+        "below its trigger",
+        "not forecast: too little is given to work out its scour",
     ]

@@ -310,3 +310,66 @@ def test_a_pier_with_an_estimated_flow_is_ranked_and_never_cleared():
     found = pier_table(assess(plans.assign(attack_angle=0, return_period=500), estimate_flow=True))
     assert found["pier_id"].tolist() == ["2", "1"] and found["flow_estimated"].all()
     assert set(found["status"]) == {"incomplete"}
+
+
+def test_a_pier_and_an_abutment_of_one_number_are_two_foundations():
+    found = table({"foundation_depth_ft": 5}, {"kind": "abutment", "rock_depth_ft": 0})
+    assert found[["kind", "status"]].values.tolist() == [["pier", "critical"], ["abutment", "adequate"]]
+
+
+@pytest.mark.parametrize(
+    "slip",
+    [
+        {"foundation_depth_ft": 593},
+        {"critical_elevation_ft": 7, "foundation_depth_ft": NAN},
+        {"low_chord_height_ft": 607},
+        {"water_surface_elevation_ft": 602},
+        {"channel_discharge_cfs": 80_000},
+        {"opening_unit_discharge_ft2ps": 0},
+    ],
+)
+def test_a_cell_that_its_row_rules_out_is_rejected(slip):
+    found = results({"foundation_depth_ft": 60, "bed_elevation_ft": 600} | slip)
+    assert rejected_table(found)["column"].tolist() == [next(iter(slip))]
+    assert found["status"].item() not in CLEARED
+
+
+@pytest.mark.parametrize(
+    "slip",
+    [
+        {"discharge_cfs": 8000},
+        {"discharge_cfs": 800},
+        {"discharge_cfs": 11_000},
+        {"discharge_cfs": 11_000, "velocity_fps": 0, "depth_ft": 0},
+    ],
+)
+def test_a_check_flood_that_is_no_worse_than_the_design_flood_does_not_replace_the_stand_in(slip):
+    assert pier({}, slip | {"return_period": 500})["status"] == "incomplete"
+
+
+def test_a_hole_near_the_foundation_is_not_adequate_and_one_below_the_rock_disproves_it():
+    assert pier({"foundation_depth_ft": 40, "scour_ft": 38})["status"] == "watch"
+    assert pier({"foundation_depth_ft": 10, "scour_ft": 5, "rock_depth_ft": 2})["status"] == "critical"
+
+
+def test_a_pier_with_no_station_may_stand_in_the_deepest_surveyed_hole():
+    ground = pd.DataFrame(
+        {"bridge_id": "Elm", "station_ft": [0, 100, 200, 300], "elevation_ft": [100, 100, 65, 100]}
+    )
+    sound = {"foundation_depth_ft": 30, "bed_elevation_ft": 100, "channel_stability": "stable"}
+    assert pier(sound, sections=ground)["missing"] == "its station along the sections"
+    assert pier(sound | {"station_ft": 20}, sections=ground)["status"] in CLEARED
+    assert pier(sound | {"station_ft": 200}, sections=ground)["status"] == "critical"
+
+
+def test_with_no_elevations_the_depths_show_a_floodplain_pier():
+    channel = {"attack_angle": 0, "depth_ft": 17, "foundation_depth_ft": 40}
+    found = table(channel, channel | {"pier_id": "2", "depth_ft": 3, "foundation_depth_ft": 16})
+    assert found["missing"].tolist() == ["", "channel stability"]
+
+
+def test_a_foundation_that_strays_to_a_misspelled_bridge_clears_neither():
+    deep = {"bridge_id": "Elm Street", "foundation_depth_ft": 40}
+    with pytest.warns(UserWarning, match="nearly"):
+        assert set(table(deep, deep | {"bridge_id": "Elm Stret", "pier_id": "2"})["status"]) == {"incomplete"}
+    assert set(table(deep, deep | {"bridge_id": "Elm Streets"})["status"]) == {"adequate"}

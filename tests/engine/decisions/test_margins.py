@@ -83,8 +83,11 @@ def test_hec18_has_a_veto_at_any_flow_that_is_not_stated_to_be_rarer_than_the_50
         ({"degradation_m": NAN}, "degradation"),
         ({"contraction_scour_m": NAN, "channel_width_m": 50, "opening_width_m": 40}, "contraction scour"),
         ({"footing_width_m": 3}, "footing geometry"),
-        ({"footing_width_m": 3, "footing_thickness_m": 1, "footing_top_depth_m": -2}, "footing geometry"),
-        (FOOTING | {"footing_top_depth_m": -0.5}, "footing geometry"),  # lowering leaves it in the air
+        (
+            {"footing_width_m": 3, "footing_thickness_m": 1, "footing_top_depth_m": -2},
+            "the piles under the cap",
+        ),
+        (FOOTING | {"footing_top_depth_m": -0.5}, "the piles under the cap"),  # lowering leaves it in the air
         (FOOTING | {"attack_angle": 20}, "footing geometry"),
         ({"footing_top_elevation_m": 99}, "footing geometry"),
         ({"low_chord_elevation_m": 103}, "the low chord's height above the bed"),
@@ -160,7 +163,7 @@ def test_scour_is_never_less_than_was_measured_even_below_rock(pier):
         "measured scour",
     ]
     found = pier({"scour_m": 9, "rock_depth_m": 2, "foundation_depth_m": 8})
-    assert (found["margin_m"], found["reason"]) == (-1, "measured scour has reached the foundation")
+    assert (found["margin_m"], found["reason"]) == (-1.75, "measured scour has reached the foundation")
 
 
 def test_rock_stops_scour(pier):

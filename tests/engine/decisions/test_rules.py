@@ -100,7 +100,7 @@ def random_foundations(rng, count):
                 energy_slope=spread(0.1, 5, True) / 1000,
             ),
             **only(deck, deck_thickness_m=spread(0.6, 2.5, True)),
-            **only(deck & elevations, low_chord_elevation_m=water + chord - mean_depth),
+            **only(deck & elevations, low_chord_elevation_m=water + np.maximum(chord - mean_depth, -0.5)),
             **only(deck & ~elevations, low_chord_height_m=chord),
             **only(
                 footing,
@@ -219,9 +219,9 @@ def simple(table):
 
 
 def rises_with_depth(table):
-    """HEC-18's footing sum and NCHRP 24-20 can ease as water of one velocity deepens. So can a neighbour's rise."""
-    eases = table["footing_width_m"].notna() | table["approach_depth_m"].notna()
-    return ~eases.groupby(table["bridge_id"]).transform("any") & unmeasured(table)
+    """HEC-18's footing sum and NCHRP 24-20 can ease as water of one velocity deepens. A bridge has one water surface."""
+    eases = table["footing_width_m"].notna() | table["approach_depth_m"].notna() | ~unmeasured(table)
+    return ~eases.groupby(table["bridge_id"]).transform("any")
 
 
 def wider(table, _):
@@ -232,7 +232,9 @@ def wider(table, _):
 WORSE = {
     "faster": times("velocity_mps", where=unmeasured),
     "a little faster": times("velocity_mps", by=1.01, where=unmeasured),
-    "deeper": times("depth_m", where=rises_with_depth),
+    "deeper": everywhere(
+        depth_m=lambda table: table["depth_m"].mask(rises_with_depth(table), table["depth_m"] * 1.15)
+    ),
     "more frequent": everywhere(
         return_period=lambda table: table["return_period"].replace({1000: 500, 500: 200, 100: 50})
     ),
