@@ -75,7 +75,7 @@ def _contradictions(records: pd.DataFrame) -> list[Fault]:
         ),
         "water_surface_elevation": (
             (depth > 0) & (shortfall > 0.5 + depth / 3),
-            "the water surface is well below the bed plus the depth. If the depth is the channel's, give thalweg_elevation",
+            "it is well below the bed plus the depth. If the depth is the channel's, give thalweg_elevation",
         ),
         "critical_elevation": (
             (bed - critical > 2 * _NEAR_BED) | ((critical == 0) & (bed > _NEAR_BED)),

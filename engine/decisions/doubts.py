@@ -52,7 +52,7 @@ def _check_flood(site: Site) -> Doubt:
 
 
 def _check_row(site: Site) -> Doubt:
-    """A check flood's row that is neither faster nor deeper than a more frequent flood's may have been left unfilled."""
+    """A check flood's row that is no faster or deeper than a more frequent flood's may have been left unfilled."""
     flows, years, foundation, rules = site.flows, site.floods.years, site.rows.foundation, site.rules.floods
     lesser = group_argmax(
         np.where(years < rules.check_years, flows.velocity * flows.depth, -1.0), foundation

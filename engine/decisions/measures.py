@@ -25,15 +25,15 @@ MONITORING = ("quick-trigger monitoring", "long-term monitoring")
 MEASURES = (*CONSTRUCTION, *MONITORING)
 # The gaps that each investigation fills. The others are mended at the desk.
 _FILLS = {
-    "foundation testing": (Need.FOUNDATION_DEPTH, Need.FOOTING),
+    "foundation testing": (Need.FOUNDATION_DEPTH, Need.FOOTING, Need.PILES),
     "hydraulic study": (
         *(Need.DESIGN_FLOOD, Need.CHECK_FLOOD, Need.CONTRACTION, Need.MEAN_DEPTHS, Need.TOE_FLOW),
         *(Need.EMBANKMENT, Need.UNIT_DISCHARGES, Need.BLOCKED_FLOW, Need.OWN_FLOWS, Need.FAR_FLOOD),
-        *(Need.SOUND_HYDRAULICS, Need.STUDIED_FLOW, Need.WETTING_FLOW, Need.CHANNEL),
+        *(Need.SOUND_HYDRAULICS, Need.STUDIED_FLOW, Need.WETTING_FLOW, Need.CHANNEL, Need.CHECK_ROW),
     ),
     "channel survey": (
         *(Need.DEGRADATION, Need.CHANNEL_STABILITY, Need.BED_ELEVATION, Need.DUNES, Need.LOW_CHORD),
-        *(Need.MEASURED_SCOUR, Need.ONE_DATUM),
+        *(Need.MEASURED_SCOUR, Need.ONE_DATUM, Need.STATION),
     ),
     "site visit": (Need.ATTACK_ANGLE, Need.DEBRIS, Need.BED, Need.DECK_THICKNESS, Need.EMBANKMENT_ANGLE),
 }

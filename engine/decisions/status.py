@@ -114,7 +114,7 @@ def judge(found: Findings, remarks: Mapping[str, Flags]) -> Judgement:
     bound, calculated = found.bound & found.modelled, found.bound | found.equation
     rules = (
         (CRITICAL, "measured scour has reached the foundation", calculated & found.measured),
-        (CRITICAL, "the bound reaches the foundation at the design flood", bound & ~found.by_stress),
+        (CRITICAL, "the bound reaches the foundation in a stated flow", bound & ~found.by_stress),
         (CRITICAL, "HEC-18 reaches the foundation in a stated flow", found.equation),
         (CRITICAL, "the bound reaches the foundation under stress, and no design flood is known", bound),
         (CRITICAL, "NBI item 113 rates the bridge scour critical", found.coded_critical),

@@ -219,7 +219,7 @@ def simple(table):
 
 
 def rises_with_depth(table):
-    """HEC-18's footing sum and NCHRP 24-20 can ease as water of one velocity deepens. A bridge has one water surface."""
+    """HEC-18's footing sum and NCHRP 24-20 can ease in deeper water of one speed. A bridge has one water surface."""
     eases = table["footing_width_m"].notna() | table["approach_depth_m"].notna() | ~unmeasured(table)
     return ~eases.groupby(table["bridge_id"]).transform("any")
 
