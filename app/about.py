@@ -4,7 +4,7 @@ import json
 
 import xarray as xr
 
-from ..engine.plots.wording import bound_name, label
+from ..engine.wording import bound_name, label
 
 
 def about(results: xr.Dataset) -> dict[str, str]:

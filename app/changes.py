@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from ..engine.decisions.probability import RAREST
-from ..engine.plots.wording import chance, count, dollars, figure, rounded
 from ..engine.results.changes import SIDES, Comparison, compare
 from ..engine.results.dataset import open_results, stored_results
 from ..engine.results.files import output_folder, placed_name
 from ..engine.results.spreadsheets import write_csv
+from ..engine.wording import chance, count, dollars, figure, rounded
 from ..sites.display import Display
 from .pages import render
 

@@ -61,6 +61,13 @@ def add_decision_options(parser: argparse.ArgumentParser) -> None:
         help="make every flood this many times as large, such as 1.2",
     )
     group.add_argument(
+        "--what-if",
+        metavar="X",
+        type=float,
+        action="append",
+        help="also give each margin in floods this many times as large (repeatable)",
+    )
+    group.add_argument(
         "--flow-year", metavar="YEAR", type=int, help="let floods grow to the flow factor by this year"
     )
     group.add_argument(
@@ -86,6 +93,7 @@ def decision_settings(args: argparse.Namespace) -> dict[str, Any]:
         "horizon",
         "flow_factor",
         "flow_year",
+        "what_if",
         "assumptions",
         "contraction_model",
     )

@@ -11,7 +11,7 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from ..engine.plots import wording
+from ..engine import wording
 
 _FOLDERS = sorted(
     Path(__file__).parent.glob("**/templates")

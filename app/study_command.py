@@ -75,7 +75,7 @@ def _print_flows(study: "Study") -> None:
 
 def finish(study: "Study", args: argparse.Namespace) -> None:
     """Write the study's files, and say what they hold and what to do next."""
-    from ..engine.plots.wording import count
+    from ..engine.wording import count
     from .study_files import write_study
 
     files = write_study(study, args.output, args.levels, not args.no_pictures)

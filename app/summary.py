@@ -8,11 +8,11 @@ import pandas as pd
 import xarray as xr
 
 from ..engine.decisions.status import UNKNOWN_FOUNDATION
-from ..engine.plots.wording import count
 from ..engine.results.bridges import ABUTMENTS
 from ..engine.results.files import placed_name
 from ..engine.results.summary import summarise
 from ..engine.results.writing import BRIDGES, PIERS, PLAN, REJECTED
+from ..engine.wording import count
 from .terminal import print_table, say
 
 Figures = dict[str, Any]

@@ -1,6 +1,5 @@
-"""The whole assessment: against stock scoring, on two cores, at national size, and from a cold start."""
+"""The whole assessment: against stock scoring, on two cores, and at national size."""
 
-import os
 import shutil
 from collections.abc import Iterator
 from functools import partial
@@ -45,9 +44,9 @@ def _in_memory(bench: Bench) -> str:
     return markdown(f"{records:,} records in memory, five scenarios", header, lines)
 
 
-def _assess_file(bench: Bench, *words: object, env: dict[str, str] | None = None) -> Usage:
+def _assess_file(bench: Bench, *words: object) -> Usage:
     output = mkdtemp(dir=bench.folder)
-    usage = bench.command("assess", *words, "--no-report", "-o", output, env=env)
+    usage = bench.command("assess", *words, "--no-report", "-o", output)
     shutil.rmtree(output)
     return usage
 
@@ -70,19 +69,5 @@ def _from_files(bench: Bench) -> str:
     return markdown("`scourcast assess --no-report`, on every core", header, lines)
 
 
-def _start_up(bench: Bench) -> str:
-    empty_cache = os.environ | {"NUMBA_CACHE_DIR": mkdtemp(dir=bench.folder)}
-    imports = "import numba, xarray, dask.array"
-    runs = {
-        f'`python -c "{imports}"`': (partial(bench.python, "-c", imports), 5),
-        "`scourcast assess --no-report` (Knik River)": (partial(_assess_file, bench), 5),
-        "The same, first run: nothing compiled yet": (partial(_assess_file, bench, env=empty_cache), 1),
-        "`scourcast --help`": (partial(bench.command, "--help"), 5),
-    }
-    times = [min(run().seconds for _ in range(repeats)) for run, repeats in runs.values()]
-    lines = [[name, duration(time), ratio(time, times[0])] for name, time in zip(runs, times, strict=True)]
-    return markdown("Start-up", ["Command", "Time", "Multiple of the imports"], lines)
-
-
 def tables(bench: Bench) -> Iterator[str]:
-    yield from (table(bench) for table in (_in_memory, _from_files, _start_up))
+    yield from (table(bench) for table in (_in_memory, _from_files))

@@ -97,7 +97,11 @@ def _streamed(bench: Bench) -> str:
     count = bench.size(1_000_000)
     stream = partial(_assess, bench, _files(bench, count, ".parquet", abutments=True), "--format", "zarr")
     _assess(bench, _files(bench, 50, ".parquet", abutments=True), "--format", "zarr")
-    runs = {"Two cores": stream(), "One core": stream("--workers", 1)}
+    runs = {
+        "Two cores": stream(),
+        "One core": stream("--workers", 1),
+        "Two cores, ten what-if factors": stream(*(f"--what-if={1 + step / 10}" for step in range(1, 11))),
+    }
     first = runs["Two cores"].seconds
     lines = [
         [name, duration(time), ratio(time, first), f"{peak / 1e9:.2f} GB"]

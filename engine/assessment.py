@@ -45,7 +45,7 @@ def _warn_unmatched(results: xr.Dataset, job: Job) -> None:
         warn_of(unrated, "No 100- or 500-year scenario, for want of flood data or a discharge, at piers of")
         if EVERY_BRIDGE in quantiles:
             names = pd.unique(bridges)
-            shared = names[~pd.Index(name_key(names)).isin(set(quantiles) - {EVERY_BRIDGE})]
+            shared = names[~pd.Index(name_key(names), object).isin(set(quantiles) - {EVERY_BRIDGE})]
             warn_of(
                 shared if len(shared) > 1 else (),
                 "One flood frequency curve serves all of these bridges, so they must share a river",

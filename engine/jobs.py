@@ -37,7 +37,7 @@ File = Path | str
 Peaks = File | GaugedPeaks
 
 HORIZON, LONGEST_HORIZON = 50.0, 200.0  # years
-FLOW_FACTORS = (0.2, 5.0)
+FLOW_FACTORS, MOST_FACTORS = (0.2, 5.0), 20
 _NAMES_SHOWN = 5
 # All that a cluster's workers need to be sent.
 _NBI_COLUMNS = [
@@ -97,6 +97,7 @@ def read_decisions(
     horizon: float | None = None,
     flow_factor: float | None = None,
     flow_year: int | None = None,
+    what_if: Sequence[float] | None = None,
     today: date | None = None,
     assumptions: File | Mapping[str, Any] | None = None,
     contraction_model: File | None = None,
@@ -106,6 +107,10 @@ def read_decisions(
     check_budget(budget)
     check_range("horizon", horizon, 1, LONGEST_HORIZON, " years")
     _check_growth(flow_factor, flow_year, today)
+    factors = tuple(sorted(set(what_if or ())))
+    check_range("number of what-if factors", len(factors), 0, MOST_FACTORS)
+    for factor in factors:
+        check_range("what-if factor", factor, 1, FLOW_FACTORS[1])
     files = {
         "quantiles": quantiles,
         "nbi": nbi,
@@ -114,7 +119,7 @@ def read_decisions(
         "contraction_model": contraction_model,
     }
     if _DECIDING.isdisjoint(columns) and all(
-        option is None for option in (peaks, budget, flow_factor, *files.values())
+        option is None for option in (peaks, budget, flow_factor, what_if, *files.values())
     ):
         return None
     stated = load_assumptions(assumptions)
@@ -147,6 +152,7 @@ def read_decisions(
         horizon=horizon or HORIZON,
         flow_factor=flow_factor or 1.0,
         flow_year=flow_year,
+        what_if=factors,
         today=today,
         contraction_model=predict,
         sources=sources,
@@ -222,7 +228,7 @@ def with_side_files_matched(job: Job, names: Texts) -> Job:
     """The job, knowing whether its side files name bridges that are not among the inventory's `names`."""
     if not (decisions := job.decisions) or not (decisions.quantiles or decisions.channels):
         return job
-    floods = decisions.flood_names[~pd.Index(name_key(decisions.flood_names)).isin(name_key(names))]
+    floods = decisions.flood_names[~pd.Index(name_key(decisions.flood_names), object).isin(name_key(names))]
     surveyed = floods[:0]
     if decisions.channels:
         at = decisions.channels.sections.find(names)

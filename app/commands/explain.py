@@ -46,7 +46,7 @@ def _inventory(args: argparse.Namespace) -> Any:
 
 def _print_pier(pier: dict[str, Any]) -> None:
     from ...engine.explanations.pier import PLAYERS
-    from ...engine.plots.wording import bound_name, label, quantity
+    from ...engine.wording import bound_name, label, quantity
 
     unit = pier["unit"]
 

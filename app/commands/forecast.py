@@ -52,8 +52,8 @@ def _dated(table: Any) -> Any:
 
 def _print(figures: dict[str, Any]) -> None:
     from ...engine.decisions.decide import NOT_ASSESSED
-    from ...engine.plots.wording import count
     from ...engine.results.bridges import ABUTMENTS
+    from ...engine.wording import count
 
     piers, gaps, unit = figures["piers"], figures["gaps"], figures["length_unit"]
     peak = figures["peak_discharge"]

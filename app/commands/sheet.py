@@ -60,9 +60,9 @@ def _file_name(rank: int, bridge: str, count: int) -> str:
 
 def run(args: argparse.Namespace) -> int:
     from ...engine.evaluation.bridges import Evaluator
-    from ...engine.plots.wording import count
     from ...engine.results.dataset import open_results, stored_results
     from ...engine.results.files import output_file, output_folder
+    from ...engine.wording import count
     from ...sites.gauges.series import read_rating
     from ..sheet import bridge_title, sheet_bodies, sheets_page
 

@@ -98,7 +98,7 @@ def _write(folder: Path, scored: Any, unit: Any, figures: dict[str, Any]) -> Non
 
 
 def _print_set(name: str, result: dict[str, Any], figures: dict[str, Any]) -> None:
-    from ...engine.plots.wording import count, label
+    from ...engine.wording import count, label
 
     say(
         f"\n{label(name)}: {result['records']:,} from {count(result['sites'], 'site')}, in {figures['unit']}\n"
@@ -165,7 +165,7 @@ def _print_trials(result: dict[str, Any]) -> None:
 
 
 def _print_protocol(protocol: dict[str, Any]) -> None:
-    from ...engine.plots.wording import label
+    from ...engine.wording import label
 
     say(f"\nThe published method by the paper's protocol, on {protocol['tests']} flume tests, in ft")
     say(f"\nShipped settings, median of {protocol['splits']} stratified 80/20 splits:\n")

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from ...engine.plots.wording import count, dollars
+from ...engine.wording import count, dollars
 
 Figures = Mapping[str, Any]
 

@@ -16,11 +16,11 @@ from ...engine.evaluation.cases import Mismatch
 from ...engine.plots import results as plots
 from ...engine.plots.maps import place_map
 from ...engine.plots.svg import Chart
-from ...engine.plots.wording import bound_name
 from ...engine.results import digest
 from ...engine.results.leaders import Ranked, bridge_names, bridge_places, bridge_rows, rank_bridges
 from ...engine.results.ranking import rejected_table
 from ...engine.results.summary import summarise
+from ...engine.wording import bound_name
 from ..about import about
 from ..pages import render
 from ..sheet import sheet_bodies

@@ -13,9 +13,9 @@ from markupsafe import Markup, escape
 from ...engine.decisions.workings import FLOODS
 from ...engine.evaluation.bridges import Evaluation, Evaluator
 from ...engine.evaluation.working import precise
-from ...engine.plots.wording import bound_name, figure
 from ...engine.results.digest import display_of, run_warnings
 from ...engine.results.names import capitalised
+from ...engine.wording import bound_name, figure
 from ..about import about
 from ..pages import render
 

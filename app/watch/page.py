@@ -3,10 +3,10 @@
 import math
 from typing import Any
 
-from ...engine.plots.wording import count, figure
 from ...engine.watch import Action, Watch
 from ...engine.watch.charts import bridge_chart
 from ...engine.watch.rules import when
+from ...engine.wording import count, figure
 from ...sites.display import Display
 from ..pages import render
 

@@ -8,11 +8,11 @@ from typing import Any
 
 from ...engine.assessment import assess
 from ...engine.hydraulics.studies import read_study, river_format
-from ...engine.plots.wording import count, label
 from ...engine.results.digest import run_warnings
 from ...engine.results.ranking import rejected_table
 from ...engine.results.writing import write_results
 from ...engine.watch.state import STATE_FILE
+from ...engine.wording import count, label
 from ...sites.errors import InputError, UsageError
 from ...sites.inventory import INVENTORY_COLUMNS, read_inventory
 from ...sites.notes import recording

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
-from ...engine.plots.wording import label
+from ...engine.wording import label
 from ..one_pier import INPUTS
 
 _notes: ContextVar[list[str]] = ContextVar("notes")

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, Field, ValidationError
 
-from ...engine.plots.wording import bound_name, dollars, label
+from ...engine.wording import bound_name, dollars, label
 from ...sites.errors import UsageError
 from ..decision_options import parse_dollars
 from .pier import Method, System

@@ -11,7 +11,7 @@ from ...engine.assessment import assess
 from ...engine.explanations.shares import beyond_data, explained
 from ...engine.models.pier import load_model
 from ...engine.plots.piers import member_spread, pier_scenarios, waterfall
-from ...engine.plots.wording import bound_name, figure
+from ...engine.wording import bound_name, figure
 from ...sites.inventory import INVENTORY_COLUMNS
 from ...sites.units import SYSTEMS, display_unit, split_quantity
 from ..one_pier import CAUTION_NOTE, INPUTS, pier_inventory, typed_figures, warnings_about

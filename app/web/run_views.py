@@ -7,7 +7,7 @@ from fastapi.responses import JSONResponse
 from markupsafe import Markup
 from pydantic import Json
 
-from ...engine.plots.wording import label
+from ...engine.wording import label
 from ...sites.errors import InputError
 from ...sites.inventory import INVENTORY_COLUMNS
 from ...sites.preview import preview

@@ -25,6 +25,7 @@ from .site import Site
 from .status import CRITICAL, INCOMPLETE, STATUSES, Findings, Judgement, Need, first_of, judge, urgency
 from .stressed import gauged_rating
 from .triggers import Crossings, Triggers, crossings, leading_ratings, triggers
+from .what_if import WhatIf, what_if
 from .workings import FloodTable, OtherForms, River, flood_table, other_forms, river
 
 ASSESSED, ONE_ASSESSED, NOT_ASSESSED = "assessed", "only one assessed", "not assessed"
@@ -78,6 +79,7 @@ class Figures(NamedTuple):
     forms: OtherForms
     floods: FloodTable
     river: River
+    what_if: WhatIf
 
 
 class Decided(NamedTuple):
@@ -256,5 +258,8 @@ def decide(
         forms=other_forms(site, curve, read.knot),
         floods=_blanked(table, blind, *_FLOOD_TOTALS),
         river=river(site, frequency=frequency),
+        what_if=what_if(
+            site, curve, crossed, np.where(blind, np.nan, found.governing_margin), decisions.what_if
+        ),
     )
     return Decided(figures, flood_flows, site, leading, crossed)

@@ -109,7 +109,9 @@ def margins(site: Site, curve: Curve, stress: Stress) -> Reading:
     # A measured hole says nothing of the flood that dug it, so under stress it grows as HEC-18's would.
     measured = np.fmax(own.scour, own.surveyed_scour)
     grown = total_scour(own, stress.design.lowering[cell], np.nan_to_num(measured) * stress.growth)
-    stressed = np.maximum.reduce([stressed, grown, total, site.over_ratings(governing[too_rare])])
+    stressed = np.maximum.reduce(
+        [stressed, grown, total, total_hec18, site.over_ratings(governing[too_rare])]
+    )
     total = np.where(
         by_stress, np.maximum(total, total_scour(own, stress.design.lowering[cell], local)), total
     )

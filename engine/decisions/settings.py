@@ -31,6 +31,7 @@ class Decisions:
     horizon: float  # years
     flow_factor: float
     flow_year: int | None  # by which the factor has grown from 1; None if it holds at once
+    what_if: tuple[float, ...]  # further factors on floods, each from 1 up
     today: date
     contraction_model: ContractionModel | None
     sources: dict[str, Any]  # the names of the files that were read

@@ -8,7 +8,7 @@ import numpy as np
 from ...sites.bridge_columns import ABUTMENT, COUNTERMEASURES, KINDS
 from ...sites.nbi import SCOUR_CRITICAL
 from ..decisions.status import ADEQUATE, CRITICAL, INCOMPLETE, UNKNOWN_FOUNDATION
-from ..plots.wording import count
+from ..wording import count
 from .foundations import Foundation
 
 

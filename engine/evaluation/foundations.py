@@ -13,10 +13,10 @@ from ...sites.foundations import Foundations
 from ...sites.grouping import Groups
 from ..decisions.rules import Rules
 from ..decisions.workings import FLOODS
-from ..plots.wording import figure
 from ..results.digest import display_of, labels
 from ..results.names import foundation_name
 from ..results.variables import VARIABLES
+from ..wording import figure
 from .cases import Case, flood_cases, rules_of
 from .totals import TOTAL_INPUTS, bound_numbers, flood_working
 from .working import Calculation, side_by_side

@@ -12,8 +12,8 @@ from ...sites.display import Display
 from ..decisions.decide import ASSESSED, NOT_ASSESSED, ONE_ASSESSED
 from ..decisions.rules import Rules
 from ..decisions.status import Need
-from ..plots.wording import count, figure, quantity
 from ..results.names import capitalised
+from ..wording import count, figure, quantity
 from .foundations import Foundation
 
 _ABUTMENTS = {

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ...sites.display import Display
-from ..plots.wording import figure
+from ..wording import figure
 
 _SYMBOL = re.compile(r"\b(?!(?:max|min|ln|exp|tanh|sin|cos)\()([^\W\d]\w*[′″]?)")
 

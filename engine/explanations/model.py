@@ -14,8 +14,8 @@ from ..models.pier import PierModel, published
 from ..models.pier.field import FEATURES, features
 from ..models.pier.measurements import bundled_measurements
 from ..models.scorer.members import Trees
-from ..plots.wording import label
 from ..results.variables import VARIABLES
+from ..wording import label
 from .pier import PLAYERS, game, players
 
 MOST_RECORDS = 500  # a larger table is sampled

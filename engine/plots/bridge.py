@@ -11,10 +11,10 @@ from ...sites.display import Display
 from ..decisions.status import Need
 from ..decisions.workings import FLOODS
 from ..results.names import capitalised
+from ..wording import figure
 from . import svg
 from .palette import BLUE, GREY, INK, ORANGE, PURPLE, RED
 from .svg import Chart, Scale
-from .wording import figure
 
 Foundation = Mapping[str, Any]  # as in `evaluation.foundations`
 

@@ -6,10 +6,10 @@ import numpy as np
 import xarray as xr
 
 from ..results.digest import is_abutment, name_of, shown, unit_of
+from ..wording import bound_name, rounded
 from . import svg
 from .palette import BLUE, GREY, INK, ORANGE, PURPLE, SKY
 from .svg import Chart, Scale
-from .wording import bound_name, rounded
 
 _WATER, _SOIL, _ROCK, _CONCRETE = "#DCEDF8", "#EFE6D5", "#C9C2B6", "#B8BFC7"
 _LEFT, _CENTRE, _RIGHT, _HALF_PIER = 48, 158, 268, 15

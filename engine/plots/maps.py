@@ -14,11 +14,11 @@ from ...sites.units import find_unit
 from ..decisions.status import STATUSES
 from ..results.digest import name_of, positions
 from ..results.ranking import urgency_keys, urgency_order
+from ..wording import figure, label
 from . import geography, svg
 from .geography import Crowd, Window, mercator
 from .palette import GREEN, GREY, INK, ORANGE, PURPLE, RED, SKY
 from .svg import Chart, Scale
-from .wording import figure, label
 
 _MARKS = [("triangle", RED), ("diamond", PURPLE), ("square", ORANGE), ("cross", SKY), ("circle", GREEN)]
 STATUS_MARKS = dict(zip(STATUSES, _MARKS, strict=True))

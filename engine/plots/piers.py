@@ -11,11 +11,11 @@ from ..explanations.pier import PLAYERS
 from ..explanations.shares import explained
 from ..models.pier import PierModel, load_model
 from ..results.digest import applying, governing_cell, is_abutment, labels, name_of, shown
+from ..wording import bound_name, figure, label, rounded
 from . import svg
 from .palette import BLUE, GREY, INK, ORANGE, RED, SKY
 from .results import scour_axis, scour_keys, scour_marks
 from .svg import Chart, Scale
-from .wording import bound_name, figure, label, rounded
 
 
 def pier_scenarios(results: xr.Dataset, pier: int) -> Chart:

@@ -10,10 +10,10 @@ from ..decisions.plan import budget_curve, plan_table
 from ..decisions.risk import IN_DOLLARS
 from ..results.digest import by_scenario, is_abutment, labels, name_of, shown, unit_of
 from ..results.ranking import urgency_keys, urgency_order
+from ..wording import bound_name, dollars, figure, rounded
 from . import svg
 from .palette import BLUE, GREY, INK, ORANGE, SKY
 from .svg import Chart, Key, Scale
-from .wording import bound_name, dollars, figure, rounded
 
 _BINS = 20
 

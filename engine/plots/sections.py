@@ -8,10 +8,10 @@ from ...sites.conditions import Floats
 from ...sites.display import Display
 from ..sections import Channels
 from ..sections.thalweg import CONFIDENCE, FEWEST_YEARS
+from ..wording import count, figure, label, rounded
 from . import svg
 from .palette import BLUE, GREEN, GREY, INK, ORANGE, PURPLE, RED
 from .svg import Chart, Scale
-from .wording import count, figure, label, rounded
 
 _LEFT, _RIGHT, _HEIGHT = 66, svg.WIDTH - 16, 200
 _MOST_LINES = 40  # of a bridge with more, this many are drawn, evenly spaced

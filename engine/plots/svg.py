@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
+from ..wording import figure
 from .palette import GREY, INK, PALE
-from .wording import figure
 
 WIDTH = 480  # half of a laptop's page, and still legible when shrunk to a phone's
 LINE = 18

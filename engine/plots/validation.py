@@ -8,10 +8,10 @@ from ...sites.methods import METHODS
 from ...sites.units import Unit
 from ..models.pier.measurements import Mask
 from ..models.pier.validation import CALIBRATION_LEVELS, PREDICTORS, Scored, calibration
+from ..wording import label
 from .diagnostics import parity, residuals
 from .palette import INK
 from .style import MARKERS, new_figure, styled
-from .wording import label
 
 _SHOWN = (*METHODS, "hec18", "sheppard_melville", "melville", "froehlich")
 

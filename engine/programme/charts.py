@@ -6,7 +6,7 @@ from ..plots import svg
 from ..plots.maps import place_map
 from ..plots.palette import BLUE, GREEN, GREY, ORANGE, PURPLE, RED, SKY
 from ..plots.svg import Chart, Scale
-from ..plots.wording import dollars, figure
+from ..wording import dollars, figure
 from .digest import CLASSES, classes
 from .outcome import Screening
 from .plan import WORKS, budget_curve

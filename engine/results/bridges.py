@@ -37,6 +37,16 @@ def _next_input(results: xr.Dataset, bridge: Groups, unseen: np.ndarray) -> Text
     return first_of({**needs, "both abutments": unseen})
 
 
+def _what_ifs(results: xr.Dataset, bridge: Groups) -> Columns:
+    if "what_if_margin" not in results:
+        return {}
+    least = group_min(results["what_if_margin"].values.astype(np.float64), bridge).T
+    return {
+        f"least_margin_x{factor:g}": (each, "length")
+        for factor, each in zip(results["what_if"].values, least, strict=True)
+    }
+
+
 def _margins(results: xr.Dataset, bridge: Groups, worst: Groups) -> Columns:
     # Version 1 quoted the bound's margin, and its tables are rebuilt as they were.
     margin = results["margin" if results.attrs["format_version"] == 1 else "governing_margin"].values
@@ -46,6 +56,7 @@ def _margins(results: xr.Dataset, bridge: Groups, worst: Groups) -> Columns:
         "abutments": (abutments, None),
         "rejected_rows": (results["bridge_rejected_records"].values[worst], None),
         "least_margin": (group_min(margin, bridge), "length"),
+        **_what_ifs(results, bridge),
         "trigger_discharge": (group_min(trigger, bridge), "discharge"),
         "piers_without_trigger": (np.bincount(bridge[untriggered], minlength=len(worst)), None),
         "next_input": (_next_input(results, bridge, np.isin(abutments, list(_NOTES))), None),

@@ -88,6 +88,7 @@ def build_dataset(arrays: Results, job: Job, attributes: dict[str, Any]) -> xr.D
     steps = {
         "period": ("frequency_discharge", RETURN_PERIODS),
         "rating_step": ("rating_discharge", RATING_STEPS),
+        "what_if": ("what_if_margin", job.decisions.what_if if job.decisions else ()),
     }
     return xr.Dataset(
         {

@@ -145,7 +145,7 @@ def summarise(results: xr.Dataset) -> Summary:
             (results["bridge_status"].values if decided else status)[first], unassessed
         ),
         bridges_without_abutments=_count(
-            pd.Index(values("abutments", NOT_ASSESSED)[first]).isin([NOT_ASSESSED, ONE_ASSESSED])
+            pd.Index(values("abutments", NOT_ASSESSED)[first], object).isin([NOT_ASSESSED, ONE_ASSESSED])
         ),
         bridges_unassessed=len(unassessed),
         foundations=_count(np.isfinite(values("foundation_depth", np.nan))),
@@ -154,7 +154,7 @@ def summarise(results: xr.Dataset) -> Summary:
         ignored_columns=json.loads(results.attrs["ignored_columns"]),
         disagreements=_count(values("disagreement", "") != ""),
         already_reached=_count(values("trigger_by", "") == ALREADY_REACHED),
-        treatable=_count(pd.Index(values("measure", "")).isin(MEASURES)),
+        treatable=_count(pd.Index(values("measure", ""), object).isin(MEASURES)),
         placed=_count(np.isfinite(positions(results)[0])),
         piers_outside_domain=_count(~results["envelope_in_domain"].values),
         piers_not_stressed=_count(

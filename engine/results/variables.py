@@ -226,6 +226,9 @@ VARIABLES = {
     "rating_elevation": Variable(
         ("pier", "rating_step"), "water surface along the rating", "length", tabled=False
     ),
+    "what_if_margin": Variable(
+        ("pier", "what_if"), "governing margin with floods larger by each factor", "length", tabled=False
+    ),
     "unassessed_bridge_id": Variable(UNASSESSED, "a bridge that has no usable row"),
     "unassessed_status": Variable(UNASSESSED, "critical, unknown foundation or incomplete"),
     "unassessed_evidence": Variable(UNASSESSED, "inventory only, or every row rejected"),

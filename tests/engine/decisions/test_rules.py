@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from scourcast.engine import assess, forecast, pier_table
+from scourcast.engine import assess, bridge_table, forecast, pier_table
 from scourcast.engine.decisions.status import urgency
 from scourcast.physics.hec18 import hec18
 
@@ -398,3 +398,15 @@ def test_a_foundation_is_critical_exactly_when_its_trigger_is_within_the_stated_
     assert (
         (found["trigger_discharge_cms"] <= found["discharge_cms"] + 0.01) == (found["status"] == "critical")
     ).all()
+
+
+def test_what_if_factors_agree_with_a_run_at_each(world):
+    inventory, floods, _ = world
+    results = assess(inventory, quantiles=floods, what_if=[1.5, 1.2])
+    assert results["what_if"].values.tolist() == [1.2, 1.5] and "least_margin_x1.2_m" in bridge_table(results)
+    read, exact = (
+        results["what_if_margin"].sel(what_if=1.2),
+        assess(inventory, quantiles=floods, flow_factor=1.2),
+    )
+    assert ((read <= 0) == (exact["governing_margin"] <= 0)).all()
+    assert (abs(read - exact["governing_margin"]) / exact["total_scour_hec18"]).quantile(0.95) < 0.02

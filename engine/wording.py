@@ -2,7 +2,7 @@
 
 import math
 
-from ..equations import EQUATIONS
+from .equations import EQUATIONS
 
 MISSING = "\N{EN DASH}"
 _LABELS = {
