@@ -83,14 +83,14 @@ def typed_table(typed: Mapping[str, str], columns: Sequence["Column"], units: st
 def pier_inventory(typed: Mapping[str, str], units: str | None = None) -> "Table":
     """A one-row inventory that can be assessed. An empty text is a gap."""
     from ..sites.inventory import INVENTORY_COLUMNS
-    from ..sites.rejection import ESSENTIAL, sort_rows
+    from ..sites.rejection import ESSENTIAL, reject_invalid_rows
 
     typed = {name: text for name, text in typed.items() if text.strip()}
     given = {"width" if name == "width_normal" else name for name in typed}
     if missing := [name for name in ESSENTIAL if name not in given]:
         raise UsageError(f"{', '.join(missing)}: missing. For example: {EXAMPLE}")
     inventory = typed_table(typed, INVENTORY_COLUMNS, units)
-    _refuse(sort_rows(inventory, "field")[1], inventory)
+    _refuse(reject_invalid_rows(inventory, "field")[1], inventory)
     return inventory
 
 

@@ -20,7 +20,7 @@ from ..sites.errors import InputError, UsageError
 from ..sites.grouping import name_key
 from ..sites.inventory import INVENTORY_COLUMNS
 from ..sites.quantiles import read_quantiles
-from ..sites.rejection import Checked, sort_rows
+from ..sites.rejection import Checked, reject_invalid_rows
 from ..sites.risk_columns import RISK_COLUMNS
 from ..sites.sections import read_sections
 from ..sites.strays import strays
@@ -200,7 +200,7 @@ def checked_rows(inventory: Table, job: Job, first: int = 0) -> Checked:
 
     A header that nearly names a column, and a row that may have strayed from its bridge, count as damage.
     """
-    usable, faults, records = sort_rows(inventory, job.model.method, flows=not job.estimate_flow)
+    usable, faults, records = reject_invalid_rows(inventory, job.model.method, flows=not job.estimate_flow)
     damaged = (
         records["damaged"].to_numpy()
         | strays(records)

@@ -12,7 +12,7 @@ from .arrays import or_else
 from .conditions import BEDS, UNKNOWN, Codes, Conditions, Flags, Floats
 from .grouping import Groups, bridge_numbers, group_min, pier_numbers
 from .methods import method_named
-from .rejection import ESSENTIAL, essentials, is_choice, numbers, sort_rows
+from .rejection import ESSENTIAL, essentials, is_choice, numbers, reject_invalid_rows
 from .tables import Table
 
 # The inputs that can be filled in. Bit i of a record's `assumed` stands for ASSUMABLE[i].
@@ -158,7 +158,7 @@ def as_the_flow_meets_it(conditions: Conditions, assumed: NDArray[np.uint16]) ->
 
 def prepare(inventory: Table, method: str = "field") -> Prepared:
     """The piers' rows that have no fault, with their gaps filled: what a model may learn from or be scored on."""
-    usable, rejected, records = sort_rows(inventory, method)
+    usable, rejected, records = reject_invalid_rows(inventory, method)
     usable = usable & ~records["damaged"].to_numpy() & ~is_choice(records, "kind", "abutment")
     records = with_neighbours(inventory.records, usable)[usable].reset_index(drop=True)
     bridge = bridge_numbers(records)

@@ -5,6 +5,7 @@ from .columns import Column
 from .conditions import BEDS, DEBRIS, PIER_TYPES
 
 YEAR = 365.25 * 86400
+RAREST = 10_000  # years: more is two return periods run together, such as "100 500"
 
 
 def _names(text: str) -> tuple[str, ...]:
@@ -101,7 +102,7 @@ PIER_COLUMNS = (
         "return period of this flow, if it is a design flood",
         _names("recurrence, recurrence interval"),
         low=1,  # less is a probability, put in the wrong column
-        high=1e6,
+        high=RAREST,
     ),
     Column(
         "d50",

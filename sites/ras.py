@@ -9,6 +9,7 @@ from pathlib import Path
 import pandas as pd
 
 from .errors import InputError, UsageError
+from .pier_columns import RAREST
 from .rivers.details import keys, read_details
 from .rivers.ras_project import current_plan, kind_of, read_project
 from .rivers.ras_zip import holds_project, unzipped
@@ -47,8 +48,8 @@ def _date_floods(rows: pd.DataFrame, return_periods: Mapping[str, float]) -> Non
             raise UsageError(
                 f"No profile is named {name!r}. The profiles: {', '.join(profiles.dropna().unique())}."
             )
-        if not 1 <= years <= 1e6:
-            raise UsageError(f"The return period of {name!r} must be 1 year or more.")
+        if not 1 <= years <= RAREST:
+            raise UsageError(f"The return period of {name!r} must be 1 to {RAREST:,} years.")
         rows.loc[chosen, "return_period"] = years
 
 

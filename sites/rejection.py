@@ -144,7 +144,7 @@ def _described(found: list[pd.DataFrame], records: pd.DataFrame, usable: Flags) 
     )
 
 
-def sort_rows(inventory: Table, method: str, *, flows: bool = True) -> Checked:
+def reject_invalid_rows(inventory: Table, method: str, *, flows: bool = True) -> Checked:
     """A row is left out if it is misshapen or lacks an essential. Any other fault costs only its cell.
 
     With `flows=False`, velocity and depth are not essential.

@@ -8,7 +8,7 @@ from .gaps import ASSUMABLE, fill_gaps, was_assumed, with_neighbours
 from .grouping import bridge_numbers, pier_numbers
 from .inventory import INVENTORY_COLUMNS, Inventory
 from .methods import method_named
-from .rejection import is_choice, sort_rows
+from .rejection import is_choice, reject_invalid_rows
 from .strays import strays
 
 _INFORMATIVE = {column.name for column in INVENTORY_COLUMNS if column.informative}
@@ -34,7 +34,7 @@ def _column(inventory: Inventory, name: str) -> dict[str, Any]:
 
 def review(inventory: Inventory, method: str = "field", *, flows: bool = True) -> dict[str, Any]:
     """Each column's reading, the faults that `assess` would find, and the rows where it would assume each input."""
-    usable, faults, records = sort_rows(inventory, method, flows=flows)
+    usable, faults, records = reject_invalid_rows(inventory, method, flows=flows)
     strays(records)  # for its notes
     if method_named(method).needs_whole_file:
         records = with_neighbours(records, usable)

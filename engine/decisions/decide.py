@@ -258,8 +258,6 @@ def decide(
         forms=other_forms(site, curve, read.knot),
         floods=_blanked(table, blind, *_FLOOD_TOTALS),
         river=river(site, frequency=frequency),
-        what_if=what_if(
-            site, curve, crossed, np.where(blind, np.nan, found.governing_margin), decisions.what_if
-        ),
+        what_if=what_if(site, curve, np.where(blind, np.nan, found.governing_margin), decisions.what_if),
     )
     return Decided(figures, flood_flows, site, leading, crossed)

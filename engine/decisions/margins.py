@@ -81,7 +81,7 @@ def margins(site: Site, curve: Curve, stress: Stress) -> Reading:
     scour, reach, owner, own = curve.scour, site.reach, site.ratings.foundation, site.foundations
     every = np.arange(len(owner))
     counts = site.over_ratings(reach.stated) > 0
-    end = curve.knot(every, np.nan_to_num(np.where(counts[owner], reach.stated, reach.rarer)))
+    end = curve.knot(every, site.judged)
     years = site.over_ratings(
         np.where(reach.named_years >= site.rules.floods.design_years, reach.named_years, np.nan)
     )

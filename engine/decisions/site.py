@@ -117,6 +117,12 @@ class Site:
         """Whether each foundation's flow is known in a flood at least as rare as the design flood."""
         return self.over_ratings(np.fmax.reduce([self.reach.design, self.reach.check, self.reach.rarer])) > 0
 
+    @cached_property
+    def judged(self) -> Floats:
+        """Along each rating, the largest flood that sets a margin. A rarer one counts only if it is the only one."""
+        counts = self.over_ratings(self.reach.stated) > 0
+        return np.nan_to_num(np.where(counts[self.ratings.foundation], self.reach.stated, self.reach.rarer))
+
     def channel_flows(self) -> Flow:
         """At each knot of the ratings: the bridge's worst velocity, depth and contraction scour in that flood."""
         ratings = self.ratings

@@ -40,7 +40,9 @@ def _next_input(results: xr.Dataset, bridge: Groups, unseen: np.ndarray) -> Text
 def _what_ifs(results: xr.Dataset, bridge: Groups) -> Columns:
     if "what_if_margin" not in results:
         return {}
-    least = group_min(results["what_if_margin"].values.astype(np.float64), bridge).T
+    margins = results["what_if_margin"].values.astype(np.float64)
+    partly = group_max(np.isnan(margins[:, 0]) & np.isfinite(results["governing_margin"].values), bridge)
+    least = np.where(partly, np.nan, group_min(margins, bridge).T)
     return {
         f"least_margin_x{factor:g}": (each, "length")
         for factor, each in zip(results["what_if"].values, least, strict=True)

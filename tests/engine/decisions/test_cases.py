@@ -60,8 +60,9 @@ def test_a_frequent_flood_that_fails_the_pier_is_critical():
     assert pier(LARGER | {"return_period": 10})["status"] == "critical"
 
 
-def test_so_is_one_with_no_return_period():
-    assert pier({}, LARGER | {"return_period": NAN})["status"] == "critical"
+@pytest.mark.parametrize("years", [NAN, "100 500", "10 100"])
+def test_so_is_one_with_no_return_period_or_two_run_together(years):
+    assert pier({}, LARGER | {"return_period": years})["status"] == "critical"
 
 
 def test_more_contraction_scour_never_lessens_the_total_at_a_pile_cap():

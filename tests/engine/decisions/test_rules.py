@@ -404,9 +404,8 @@ def test_what_if_factors_agree_with_a_run_at_each(world):
     inventory, floods, _ = world
     results = assess(inventory, quantiles=floods, what_if=[1.5, 1.2])
     assert results["what_if"].values.tolist() == [1.2, 1.5] and "least_margin_x1.2_m" in bridge_table(results)
-    read, exact = (
-        results["what_if_margin"].sel(what_if=1.2),
-        assess(inventory, quantiles=floods, flow_factor=1.2),
-    )
-    assert ((read <= 0) == (exact["governing_margin"] <= 0)).all()
-    assert (abs(read - exact["governing_margin"]) / exact["total_scour_hec18"]).quantile(0.95) < 0.02
+    read = results["what_if_margin"].sel(what_if=1.2).values
+    exact = assess(inventory, quantiles=floods, flow_factor=1.2)["governing_margin"].values
+    given = np.isfinite(read)
+    assert given.mean() > 0.9
+    np.testing.assert_allclose(read[given], exact[given], atol=1e-4)

@@ -41,8 +41,8 @@ def test_a_worse_flood_or_a_wider_pier_never_gives_less(random_piers, as_conditi
 @pytest.mark.parametrize("factor", [1.00001, 1.01, 2])
 @pytest.mark.parametrize("column", ["depth_ft", "velocity_fps"])
 def test_a_larger_flow_never_gives_less_at_the_training_records_in_any_scenario(column, factor):
-    """Their values are the ones that lie on the trees' splits."""
-    records = pd.read_csv(FIELD_FILE).drop(columns="bridge_id")
+    """Their values are the ones that lie on the trees' splits. A measured hole would make the flow evidence."""
+    records = pd.read_csv(FIELD_FILE).drop(columns=["bridge_id", "scour_ft"])
     before, after = assess(records), assess(records.assign(**{column: records[column] * factor}))
     assert (after.scour >= before.scour - 1e-9).all()
     assert (after.scour_upper >= before.scour_upper - 1e-9).all()
