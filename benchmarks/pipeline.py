@@ -15,7 +15,6 @@ from scourcast.sites import read_inventory
 FILES = [  # records, input, output, with foundations
     (100_000, ".csv", "netcdf", False),
     (1_000_000, ".csv", "netcdf", False),
-    (1_000_000, ".csv", "netcdf", True),
     (1_000_000, ".parquet", "zarr", False),
     (10_000_000, ".parquet", "zarr", False),
 ]

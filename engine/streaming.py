@@ -104,11 +104,12 @@ def _slices(results: xr.Dataset, dim: str) -> Iterator[tuple[slice, xr.Dataset]]
 
 def _write_tables(results: xr.Dataset, folder: Path, scratch: Path) -> None:
     rank = ranks(urgency_order(pa.concat_tables(urgency_keys(part) for _, part in _slices(results, "pier"))))
-    regrouper: Regrouper[pd.DataFrame] = Regrouper(even_parts(len(rank), _BATCH_ROWS), scratch / "piers")
+    size = _BATCH_ROWS // 8  # these rows are wide, and several parts wait in memory
+    regrouper: Regrouper[pd.DataFrame] = Regrouper(even_parts(len(rank), size), scratch / "piers")
     with (folder / PIERS).open("wb") as file:
         for rows, part in _slices(results, "pier"):
             table = pier_columns(part, rank[rows])
-            for pieces in regrouper.add((rank[rows] - 1) // _BATCH_ROWS, table.take):
+            for pieces in regrouper.add((rank[rows] - 1) // size, table.take):
                 write_csv(pd.concat(pieces).sort_values("rank"), file, header=file.tell() == 0)
     for rows, part in _slices(results, "rejected"):
         with (folder / REJECTED).open("ab") as file:
