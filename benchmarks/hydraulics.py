@@ -117,7 +117,7 @@ def jobs(bench: Bench) -> Iterator[Job]:
         made = runpy.run_path(str(Path(__file__).parents[1] / "tests/sites/rivers/conftest.py"))
         files, folder = made["elm_creek"](), bench.folder / f"project-{sections}"
         files["g01"] += "".join(
-            made["section"](f"-{at}", 100, -0.4 - 0.1 * at) for at in range(1, sections - 4)
+            made["section"](f"-{at}", 100, round(-0.4 - 0.01 * at, 2)) for at in range(1, sections - 4)
         )
         folder.mkdir()
         for extension, text in files.items():

@@ -12,11 +12,10 @@ from reference import batched_seconds, pier_rows, reference_members
 from scourcast.engine import assess
 from scourcast.sites import read_inventory
 
-FILES = [  # records, input, output, with foundations
-    (100_000, ".csv", "netcdf", False),
-    (1_000_000, ".csv", "netcdf", False),
-    (1_000_000, ".parquet", "zarr", False),
-    (10_000_000, ".parquet", "zarr", False),
+FILES = [  # records, input, output
+    (100_000, ".csv", "netcdf"),
+    (1_000_000, ".csv", "netcdf"),
+    (1_000_000, ".parquet", "zarr"),
 ]
 
 
@@ -52,12 +51,14 @@ def _assess_file(bench: Bench, *words: object) -> Usage:
 
 def _from_files(bench: Bench) -> str:
     runs = {}
-    for full, suffix, output, foundations in FILES:
+    for full, suffix, output in FILES:
         records = bench.size(full)
-        name = f"{records:,} records{' with foundations' * foundations}, `{suffix}` to `{output}`"
-        _assess_file(bench, bench.inventory_file(20, suffix, foundations), "--format", output)  # to warm up
+        name = f"{records:,} records, `{suffix}` to `{output}`"
+        _assess_file(
+            bench, bench.inventory_file(20, suffix, foundations=False), "--format", output
+        )  # to warm up
         runs[name] = _assess_file(
-            bench, bench.inventory_file(records, suffix, foundations), "--format", output
+            bench, bench.inventory_file(records, suffix, foundations=False), "--format", output
         )
     first = next(iter(runs.values())).seconds
     lines = [

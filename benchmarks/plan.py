@@ -65,12 +65,13 @@ def jobs(bench: Bench) -> Iterator[Job]:
 
 
 def _at_triggers(table: pd.DataFrame) -> str:
-    """Each pier run again at its trigger, as piers.csv prints it."""
+    """Each pier run again at its trigger, as piers.csv prints it. Typed contraction scour would not follow the flow."""
+    table = table.assign(contraction_scour_ft=0)
     flows = {"trigger_velocity_fps": "velocity_fps", "trigger_depth_ft": "depth_ft"}
     found = pier_table(assess(table)).query("trigger_by in ['bound', 'HEC-18']")
     piers = table.drop(columns=list(flows.values())).drop_duplicates(["bridge_id", "pier_id"])
     again = assess(piers.merge(found[["bridge_id", "pier_id", *flows]]).rename(columns=flows))
-    miss = (np.minimum(again["margin"], again["margin_hec18"]) / again["foundation_depth"]).values
+    miss = (again["governing_margin"] / again["foundation_depth"]).values
     shares = {"Least": 0, "Median": 0.5, "95th percentile": 0.95, "99th percentile": 0.99, "Largest": 1}
     rows = [(name, f"{np.quantile(miss, share):.2%}") for name, share in shares.items()]
     return markdown(
