@@ -22,7 +22,7 @@ PIERS = 12
 def _own_model(results: xr.Dataset, model_dir: Path | str | None) -> tuple[PierModel | None, str]:
     """The model that gave these results, or else why there is no explanation. No other model will do."""
     model = load_model(results.attrs["method"], model_dir)
-    if model.fingerprint == results.attrs["model"]:
+    if model.estimates_as(results.attrs["model"]):
         return model, ""
     if model_dir is not None:
         raise InputError(

@@ -23,7 +23,7 @@ def beyond_data(results: xr.Dataset, record: int, scenario: int, model: PierMode
 
 def explained(results: xr.Dataset, record: int, scenario: int, model: PierModel) -> dict[str, Any]:
     """The model's typical scour and what each input adds to it, largest first, as shown."""
-    if model.fingerprint != results.attrs["model"]:
+    if not model.estimates_as(results.attrs["model"]):
         raise InputError(
             f"Model {results.attrs['model']} gave these results: model {model.fingerprint} cannot explain them."
         )

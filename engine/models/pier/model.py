@@ -43,6 +43,10 @@ class PierModel:
     flow: FlowModel | None = None
     fingerprint: str = ""  # of the stored arrays
 
+    def estimates_as(self, fingerprint: str) -> bool:
+        """Whether this is that model, or the same fit in a later format."""
+        return fingerprint in (self.fingerprint, *self.about.get("same_fit_as", ()))
+
     def predict(self, conditions: Conditions, confidence: float = DEFAULT_CONFIDENCE) -> Prediction:
         """Each row's result depends on that row alone."""
         floor = np.zeros(conditions.size)

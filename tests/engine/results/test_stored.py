@@ -31,5 +31,6 @@ def test_version_1_gives_the_tables_that_were_written_with_it(stored, name):
 
 
 def test_version_1_gives_a_report(stored, scourcast):
-    assert scourcast("report", stored).code == 0
+    outcome = scourcast("report", stored)
+    assert outcome.code == 0 and "No explanation" not in outcome.err
     assert "Quarry Lane" in (stored / "report.html").read_text(encoding="utf-8")
