@@ -114,7 +114,7 @@ def pier_scour(pier: Foundations, flow: Flow, lowering: Floats, rules: Rules) ->
         level, local = known["footing_lowering"], known["with_footing"] = np.full((2, flow.size), np.nan)
         level[at], local[at] = deepest_hole(cap, stem[at], lowering[at])
         scour[at] = np.maximum(level[at] + local[at] - lowering[at], least[at])
-        # The model has its own allowance for debris and the nose.
-        most = deepest_hole(cap, rounded[at], lowering[at], with_bed=False)[1]
-        factor[at] = np.maximum(most / rounded[at], 1.0)
+        # The model has its own allowance for debris, dunes and the nose.
+        bare = (rounded * PLANE_BED / k3)[at]
+        factor[at] = np.maximum(deepest_hole(cap, bare, lowering[at], with_bed=False)[1] / bare, 1.0)
     return PierScour.of(flow.size, scour=scour, model_factor=factor, stem=stem, **known)

@@ -232,6 +232,19 @@ def test_large_dunes_raise_k3():
     assert dunes / plain == approx(1.3 / 1.1, rel=1e-3)
 
 
+def test_dunes_take_nothing_off_the_bound_at_an_exposed_footing():
+    cap = {
+        "footing_width_ft": 9,
+        "footing_length_ft": 34,
+        "footing_thickness_ft": 5,
+        "footing_top_depth_ft": -1,
+    }
+    flat, dunes = pier(cap), pier(cap | {"dune_height_ft": 30})
+    assert flat["total_scour_ft"] > pier()["total_scour_ft"]
+    assert dunes["total_scour_ft"] == flat["total_scour_ft"]
+    assert dunes["total_scour_hec18_ft"] > flat["total_scour_hec18_ft"]
+
+
 def test_a_pile_bent_scours_as_its_projection_does():
     piles = {
         "pile_width_ft": 1.5,
