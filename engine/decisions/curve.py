@@ -22,6 +22,7 @@ _EASING = np.arange(1, 16) / 16
 # A search ends on a fixed ladder of flows, 0.017% apart, so that its answer does not depend on where it began.
 _RUNGS_TO_DOUBLE, _LOWEST_RUNG = 4096, -24 * 4096
 _STRAIGHT = 0.25  # scour is nearly a straight line in this power of the discharge
+_LEVEL = 1e-4  # m: totals closer than this are the same
 _AIMED_STEPS = 4  # then the search halves what is left: scour may move in steps
 
 Ends = tuple[Floats, Floats]
@@ -149,6 +150,21 @@ def _may_peak(site: Site) -> Flags:
     )
 
 
+def _crests(site: Site, rating: Groups, size: Floats, total: Floats) -> Points:
+    """Where the curve turns down from its deepest so far, the top may lie between knots. These are such tops."""
+    same = np.diff(rating) == 0
+    falls = np.flatnonzero(same & (np.diff(total) < -_LEVEL))
+    turns = falls[_deepest_so_far(total, rating)[falls] == falls]
+    after = turns[(turns > 0) & same[turns - 1]]
+    start, top = np.append(turns, after - 1), total[np.append(turns, after)]
+    inside = size[start, None] + np.diff(size)[start, None] * _EASING
+    if not len(start):
+        return start, size[start]
+    found = site.along(rating[start].repeat(len(_EASING)), inside.ravel()).governing.reshape(inside.shape)
+    higher = np.flatnonzero(found.max(axis=1) > top + _LEVEL)
+    return rating[start[higher]], inside[higher, found[higher].argmax(axis=1)]
+
+
 def trace(
     site: Site, marks: Sequence[Floats], up_to: Floats | None = None, *, peaks_only: bool = False
 ) -> Curve:
@@ -173,4 +189,7 @@ def trace(
     if not (is_blank(flows.opening_width) and is_blank(flows.low_chord_height)) or site.rules.lowers_hec18:
         knots, rating = _sorted(site, [(rating, knots.x), *_regime_changes(site, rating, knots.x)])
     scour = site.along(rating, knots.x)
+    if len((crests := _crests(site, rating, knots.x, scour.governing))[0]):
+        knots, rating = _sorted(site, [(rating, knots.x), crests])
+        scour = site.along(rating, knots.x)
     return Curve(knots, rating, regime(scour.flow, scour.foundations.d50), scour)

@@ -245,6 +245,33 @@ def test_dunes_take_nothing_off_the_bound_at_an_exposed_footing():
     assert dunes["total_scour_hec18_ft"] > flat["total_scour_hec18_ft"]
 
 
+def test_a_curve_that_peaks_between_its_floods_is_judged_at_the_peak():
+    """Beside a deep channel the water rises faster than it speeds up, and drowns a raised cap."""
+    cap = {
+        "footing_width_ft": 4,
+        "footing_length_ft": 7,
+        "footing_thickness_ft": 2.2,
+        "footing_top_depth_ft": -4.9,
+    }
+    piles = {
+        "pile_width_ft": 1.56,
+        "pile_spacing_ft": 3,
+        "piles_across": 4,
+        "pile_rows": 4,
+        "pile_shape": "square",
+    }
+    bank = cap | piles | {"width_ft": 2.2, "length_ft": 2.2, "attack_angle": 12, "contraction_scour_ft": 0}
+    low = bank | {"velocity_fps": 1.8, "depth_ft": 3}
+    high = bank | {"return_period": 500, "discharge_cfs": 16_000, "velocity_fps": 4, "depth_ft": 16.7}
+    totals = [
+        pier(low, high, quantiles=FLOODS.assign(discharge_cfs=[2500, hundred, 16_000]))[
+            "total_scour_hec18_ft"
+        ]
+        for hundred in (8000, 8500, 9000, 10_000, 12_000)
+    ]
+    assert np.ptp(totals) < 0.01
+
+
 def test_a_pile_bent_scours_as_its_projection_does():
     piles = {
         "pile_width_ft": 1.5,
