@@ -272,6 +272,14 @@ def test_a_curve_that_peaks_between_its_floods_is_judged_at_the_peak():
     assert np.ptp(totals) < 0.01
 
 
+def test_a_hole_in_a_bed_that_was_left_blank_clears_no_neighbour():
+    deep = {"foundation_depth_ft": 60, "d50_mm": 0.5, "scour_ft": 0}
+    holed = deep | {"pier_id": "2", "d50_mm": 60, "scour_ft": 6}
+    assert pier(deep, holed)["status"] == "adequate"
+    blank = pier(deep, holed | {"d50_mm": NAN})
+    assert (blank["status"], blank["missing"]) == ("incomplete", "bed material")
+
+
 def test_a_pile_bent_scours_as_its_projection_does():
     piles = {
         "pile_width_ft": 1.5,
