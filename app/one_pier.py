@@ -94,20 +94,26 @@ def pier_inventory(typed: Mapping[str, str], units: str | None = None) -> "Table
     return inventory
 
 
-def typed_figures(results: "xr.Dataset", units: str | None = None) -> dict[str, Any]:
+def assess_pier(inventory: "Table", method: str, units: str | None = None, **settings: Any) -> "xr.Dataset":
+    """The results of a `pier_inventory`, to be shown in `units`. HEC-18's figure counts the debris."""
+    from ..engine.assessment import assess
+    from ..engine.explanations.shares import count_debris
+
+    results = assess(inventory, method, 1, **settings)
+    count_debris(results, 0)
+    results.attrs["unit_system"] = units or results.attrs["unit_system"]
+    return results
+
+
+def typed_figures(results: "xr.Dataset") -> dict[str, Any]:
     """The figures of one typed pier. Its `caution` says what is impossible about its inputs, if anything."""
     from ..engine.results.records import record_figures
 
-    return record_figures(results, 0, units) | {"caution": results["caution"].item()}
+    return record_figures(results, 0) | {"caution": results["caution"].item()}
 
 
 def warnings_about(pier: Mapping[str, Any]) -> list[str]:
     """Why a typed pier's figures may be too low."""
-    found = (
+    return (
         [f"Check the inputs: {pier['caution']}. The scour shown may be too low."] if pier["caution"] else []
     )
-    if pier["inputs"]["debris"] in ("moderate", "substantial"):
-        found.append(
-            "HEC-18's figure here leaves out the debris. Assess the pier in an inventory to count it."
-        )
-    return found

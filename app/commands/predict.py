@@ -9,6 +9,7 @@ from ...sites.errors import UsageError
 from ..one_pier import (
     CAUTION_NOTE,
     add_pier_arguments,
+    assess_pier,
     pier_inventory,
     typed_figures,
     typed_inputs,
@@ -86,9 +87,7 @@ def run(args: argparse.Namespace) -> int:
     if args.output is not None:
         raise UsageError("-o goes with a TABLE. For one pier, use --json.")
     inventory = pier_inventory(typed, args.units)
-    from ...engine.assessment import assess
-
     warnings.filterwarnings("ignore", CAUTION_NOTE)
-    results = assess(inventory, args.method, model=args.model, confidence=args.confidence)
-    (print_json if args.json else _print_pier)(typed_figures(results, args.units))
+    results = assess_pier(inventory, args.method, args.units, model=args.model, confidence=args.confidence)
+    (print_json if args.json else _print_pier)(typed_figures(results))
     return 0

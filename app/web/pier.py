@@ -7,14 +7,13 @@ from typing import Any, Literal
 import xarray as xr
 from pydantic import Field, StrictFloat, create_model
 
-from ...engine.assessment import assess
 from ...engine.explanations.shares import beyond_data, explained
 from ...engine.models.pier import load_model
 from ...engine.plots.piers import member_spread, pier_scenarios, waterfall
 from ...engine.wording import bound_name, figure
 from ...sites.inventory import INVENTORY_COLUMNS
 from ...sites.units import SYSTEMS, display_unit, split_quantity
-from ..one_pier import CAUTION_NOTE, INPUTS, pier_inventory, typed_figures, warnings_about
+from ..one_pier import CAUTION_NOTE, INPUTS, assess_pier, pier_inventory, typed_figures, warnings_about
 from ..pages import render
 from .notes import gathering, in_form_words
 
@@ -61,10 +60,8 @@ def _typed(pier: Any) -> dict[str, str]:
 
 def _assessed(pier: Any) -> tuple[xr.Dataset, dict[str, Any]]:
     model = load_model(pier.method)
-    results = assess(
-        pier_inventory(_typed(pier), pier.units), pier.method, 1, model=model, confidence=pier.confidence
-    )
-    results.attrs["unit_system"] = pier.units or results.attrs["unit_system"]
+    inventory = pier_inventory(_typed(pier), pier.units)
+    results = assess_pier(inventory, pier.method, pier.units, model=model, confidence=pier.confidence)
     return results, typed_figures(results) | {
         "beyond": beyond_data(results, 0, 0, model),
         "explanation": explained(results, 0, 0, model),

@@ -83,8 +83,9 @@ def _of_foundation(own: Foundation, rules: Rules, display: Display) -> Iterator[
         yield ASSUMED, "; ".join(assumed)
     if own["flood_stands_in"][1]:
         factor = figure(rules.floods.stand_in_factor)
+        give = f"the {figure(rules.floods.check_years)}-year discharge, in a row or with --quantiles"
         stands = f"no check flood is given, so {factor} times the design flow stands in"
-        yield ASSUMED, f"{stands}. It enters the worst-case margin, and not the margin"
+        yield ASSUMED, f"{stands}. It enters only the worst-case margin. To replace it, give {give}"
     if own["scaled"] and not own["given_migration"] >= 0:
         floods = f"{' and '.join(own['scaled'])} flood{'s' * bool(own['scaled'][1:])}"
         yield (

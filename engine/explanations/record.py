@@ -5,14 +5,14 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
+from ...sites.bridge_columns import ABUTMENT, KINDS
 from ...sites.errors import InputError, UsageError
-from ...sites.units import display_unit
 from ..models.pier import PierModel
-from ..results.digest import applying, labels, name_of
+from ..results.digest import applying, display_of, labels, name_of
 from ..results.records import record_figures
 from ..results.variables import VARIABLES
 from .pier import typical_pier
-from .shares import beyond_data, explained
+from .shares import beyond_data, count_debris, explained
 
 _NAMES_SHOWN = 8
 
@@ -53,15 +53,20 @@ def find_cell(
 
 def record_explanation(results: xr.Dataset, record: int, scenario: int, model: PierModel) -> dict[str, Any]:
     """In the inventory's units, ready for JSON. `base` plus the `contributions` is `scour`."""
+    pier = int(results["pier_index"].values[record])
+    if results["kind"].values[pier] == KINDS[ABUTMENT]:
+        raise InputError(
+            f"{name_of(results, pier)} is an abutment, which has no model. `scourcast sheet` shows its equation."
+        )
+    count_debris(results, record)
     figures, name = record_figures(results, record), labels(results, "scenario")[scenario]
     cell, typical = figures["scenarios"][name], typical_pier(model)
 
     def shown(input_name: str) -> float:
-        unit = display_unit(VARIABLES[input_name].dimension or "number", results.attrs["unit_system"])
-        return getattr(typical, input_name)[0] / unit.factor
+        return display_of(results).value(getattr(typical, input_name)[0], VARIABLES[input_name].dimension)
 
     return {
-        "name": name_of(results, int(results["pier_index"].values[record])),
+        "name": name_of(results, pier),
         "source_row": int(results["source_row"].values[record]),
         "scenario": name,
         **{key: figures[key] for key in ("method", "confidence")},

@@ -2,13 +2,23 @@
 
 from typing import Any
 
+import numpy as np
 import xarray as xr
 
+from ...sites.conditions import Conditions
 from ...sites.errors import InputError
+from ..decisions.bare_piers import bare_pier_hec18
 from ..models.pier import PierModel
-from ..results.digest import conditions_at, display_of
+from ..results.digest import conditions_at, display_of, labels
 from ..results.variables import VARIABLES
 from .pier import explain_pier
+
+
+def count_debris(results: xr.Dataset, record: int) -> None:
+    """Put HEC-18's figure for a pier's record, as a margin takes it, in place of the plain equation's."""
+    cells = [conditions_at(results, record, scenario) for scenario in range(results.sizes["scenario"])]
+    scour = bare_pier_hec18(Conditions(*map(np.concatenate, zip(*cells, strict=True))))
+    results.variables["equation_scour"].values[record, :, labels(results, "equation").index("hec18")] = scour
 
 
 def beyond_data(results: xr.Dataset, record: int, scenario: int, model: PierModel) -> dict[str, list[float]]:

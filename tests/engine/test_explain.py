@@ -85,3 +85,29 @@ def test_a_model_is_explained_over_an_inventory(scourcast):
     assert len(list(Path("why").glob("*.png"))) == 4
     outcome = scourcast("explain", "own.csv", "--row", 5)
     assert outcome.code == 1 and "Row 5 cannot be assessed" in outcome.err
+
+
+@pytest.mark.parametrize(
+    "more",
+    [
+        {"debris": "substantial"},
+        {"debris": "moderate", "nose": "round", "length": "30ft", "attack_angle": "20"},
+        {"length": "6ft", "attack_angle": "85"},  # past the widest projection, where K2 is held
+    ],
+)
+def test_a_typed_pier_has_the_hec18_scour_that_assess_gives_it(scourcast, more):
+    words = [*PIER, *(f"--{name.replace('_', '-')}={text}" for name, text in more.items())]
+    typed, why = (json.loads(scourcast(command, *words, "--json").out) for command in ("predict", "explain"))
+    row = {"width": 5, "velocity": 6, "depth": 10, "d50": 1.8, "foundation_depth": 40, **more}
+    results = assess(read_inventory(pd.DataFrame([row]), units="us"))
+    stressed = max(cell["equations"]["hec18"] for cell in typed["scenarios"].values())
+    assert typed["equations"]["hec18"] * 0.3048 == pytest.approx(results["local_scour_hec18"].item())
+    assert stressed * 0.3048 == pytest.approx(results["envelope_hec18"].item())
+    assert why["hec18"] == pytest.approx(typed["equations"]["hec18"])
+
+
+def test_an_abutment_is_not_explained_as_a_pier(scourcast):
+    bridges = Path(__file__).parents[2] / "examples" / "bridges.csv"
+    row = 2 + int(np.argmax(pd.read_csv(bridges)["kind"] == "abutment"))
+    outcome = scourcast("explain", bridges, "--row", row)
+    assert outcome.code == 1 and "is an abutment" in outcome.err

@@ -170,7 +170,6 @@ def test_an_error_is_in_sight_and_in_the_forms_words(page, address, size):
         ("velocity=40&depth=1.4", "Check the inputs: a Froude number"),
         ("velocity=6&depth=10&d50=1&sigma_g=99", "Check the inputs: no river bed"),
         ("velocity=6&depth=10&d50=999", "D50: 999 is taken as blank"),
-        ("velocity=6&depth=10&debris=substantial", "leaves out the debris"),
     ],
 )
 def test_inputs_that_give_too_low_an_answer_get_one_warning(page, address, inputs, warning):
