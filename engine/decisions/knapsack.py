@@ -7,9 +7,10 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ...sites.conditions import Floats
-from ...sites.grouping import Groups, group_argmax, number_groups
+from ...sites.grouping import Groups, number_groups
 
 SOLVER_SECONDS = 30
+_CROWD, _NEAR = 500, 8  # bridges, and steps on each side of where the budget runs out
 _PRESOLVED = 3_000  # packages: presolving speeds up a smaller problem, and swamps a larger one
 
 
@@ -97,7 +98,7 @@ def choose(bridge: Groups, cost: Floats, value: Floats, budget: float) -> Groups
             price = worth / money
     if price:
         surplus = value - price * cost
-        best = group_argmax(surplus, bridge)
+        best = pd.Series(surplus).groupby(bridge).idxmax().to_numpy()
         regret = surplus[best][bridge] - surplus
         gap = regret[picked].sum() + price * left
         core = regret <= gap * (1 + 1e-9)
@@ -111,3 +112,39 @@ def choose(bridge: Groups, cost: Floats, value: Floats, budget: float) -> Groups
             if cost[better].sum() <= budget and value[better].sum() > value[picked].sum():
                 picked = better
     return np.sort(rows[picked][rows[picked] >= 0])
+
+
+def buy(bridge: Groups, cost: Floats, value: Floats, budget: float) -> Groups:
+    """The packages that give most value, at most one a bridge.
+
+    Among many bridges, hundreds are nearly equal where the budget runs out, and to prove the best of their
+    combinations takes minutes. So only the nearest go to the solver, and the rest go by value for money. That
+    forgoes less than one package's value.
+    """
+    open_ = np.flatnonzero(cost <= budget)
+    if len(np.unique(bridge[open_])) <= _CROWD:
+        return choose(bridge, cost, value, budget)
+    steps, spent, _ = best_value_steps(bridge[open_], cost[open_], value[open_])
+    steps, last = open_[steps], int(np.searchsorted(spent.cumsum(), budget, side="right"))
+    near = np.isin(bridge, bridge[steps[max(last - _NEAR, 0) : last + _NEAR]])
+    sure = steps[:last][~near[steps[:last]]][::-1]
+    sure, unsure = sure[np.unique(bridge[sure], return_index=True)[1]], np.flatnonzero(near)
+    rest = choose(bridge[unsure], cost[unsure], value[unsure], budget - cost[sure].sum())
+    return np.sort(np.append(sure, unsure[rest]))
+
+
+def as_arrays(packages: pd.DataFrame) -> tuple[Groups, Floats, Floats]:
+    """The `bridge`, `cost` and `value` of a table of packages, as the functions here take them."""
+    return (
+        packages["bridge"].to_numpy(np.int64),
+        packages["cost"].to_numpy(float),
+        packages["value"].to_numpy(float),
+    )
+
+
+def value_curve(packages: pd.DataFrame) -> pd.DataFrame:
+    """Risk removed against money spent. Each point is the best plan at its own cost."""
+    _, cost, value = best_value_steps(*as_arrays(packages))
+    return pd.DataFrame(
+        {"cost": np.append(0.0, cost.cumsum()), "risk_removed": np.append(0.0, value.cumsum())}
+    )

@@ -7,9 +7,6 @@ import pandas as pd
 
 from ...sites.conditions import Floats
 from ...sites.grouping import Groups
-from .knapsack import best_value_steps, choose
-
-_CROWD, _NEAR = 500, 8  # bridges, and steps on each side of where the budget runs out
 
 
 @dataclass(frozen=True)
@@ -57,21 +54,3 @@ class Offer:
         cost = np.where(level <= reached[:, None], cost, np.inf)
         rung = np.where(cost[:, 0] == 0, 0, cost.shape[1] - 1 - cost[:, ::-1].argmin(axis=1))
         return self.piers[rung > 0], self.actions[rung[rung > 0] - 1]
-
-
-def buy(bridge: Groups, cost: Floats, value: Floats, budget: float) -> Groups:
-    """The packages that give most value, at most one a bridge.
-
-    In a crowd, hundreds are nearly equal where the budget runs out, and to prove the best of their combinations takes
-    minutes. So only the nearest go to the solver, and the rest by value for money. That forgoes under one package.
-    """
-    open_ = np.flatnonzero(cost <= budget)
-    if len(np.unique(bridge[open_])) <= _CROWD:
-        return choose(bridge, cost, value, budget)
-    steps, spent, _ = best_value_steps(bridge[open_], cost[open_], value[open_])
-    steps, last = open_[steps], int(np.searchsorted(spent.cumsum(), budget, side="right"))
-    near = np.isin(bridge, bridge[steps[max(last - _NEAR, 0) : last + _NEAR]])
-    sure = steps[:last][~near[steps[:last]]][::-1]
-    sure, unsure = sure[np.unique(bridge[sure], return_index=True)[1]], np.flatnonzero(near)
-    rest = choose(bridge[unsure], cost[unsure], value[unsure], budget - cost[sure].sum())
-    return np.sort(np.append(sure, unsure[rest]))

@@ -14,9 +14,9 @@ from ...sites.errors import InputError
 from ...sites.grouping import Groups, group_argmax, group_max, pier_bridges
 from ...sites.units import round_si
 from ..assumptions import Assumptions
-from .knapsack import best_value_steps, undominated
+from .knapsack import as_arrays, buy, undominated, value_curve
 from .measures import ABUTMENT_ASSESSMENT, CONSTRUCTION, INVESTIGATIONS, MEASURES, RE_EVALUATION, rates
-from .offers import Offer, buy
+from .offers import Offer
 from .probability import over_horizon
 from .risk import IN_DOLLARS, present_share
 from .status import CRITICAL
@@ -117,17 +117,13 @@ def _packages(offers: Sequence[Offer]) -> pd.DataFrame:
     )
 
 
-def _arrays(packages: pd.DataFrame) -> tuple[Groups, Floats, Floats]:
-    return packages["bridge"].to_numpy(), packages["cost"].to_numpy(), packages["value"].to_numpy()
-
-
 def _paying(market: _Market, risk: Floats, budget: float) -> Groups:
     """Each foundation's measure in the best plan of which every extra dollar saves more than a dollar."""
     offers = market.offers(risk)
     packages = _packages(offers)
-    bridge, cost, value = _arrays(packages)
+    bridge, cost, value = as_arrays(packages)
     packages = packages.iloc[undominated(bridge, cost, np.maximum(value - cost, 0))]
-    bought, chosen = packages.iloc[buy(*_arrays(packages), budget)], np.full(len(risk), _NOTHING)
+    bought, chosen = packages.iloc[buy(*as_arrays(packages), budget)], np.full(len(risk), _NOTHING)
     for at, offer in enumerate(offers):
         piers, actions = offer.chosen(bought[bought["offer"] == at])
         chosen[piers] = actions
@@ -250,10 +246,7 @@ def plan_table(results: xr.Dataset) -> pd.DataFrame:
 def budget_curve(results: xr.Dataset) -> pd.DataFrame:
     """The most risk a year that countermeasures can remove for each sum, whether or not they repay it."""
     market = _market(results)
-    _, cost, value = best_value_steps(*_arrays(_packages(market.offers(market.of(results, "risk")))))
-    return pd.DataFrame(
-        {"cost": np.append(0.0, cost.cumsum()), "risk_removed": np.append(0.0, value.cumsum())}
-    )
+    return value_curve(_packages(market.offers(market.of(results, "risk"))))
 
 
 def risk_statement(results: xr.Dataset) -> str:

@@ -59,7 +59,7 @@ def _by_rule(worst: Floats, evaluated: Flags, critical: Flags, stated: Assumptio
     )
 
 
-def _folds(bridges: pd.DataFrame, critical: Flags) -> tuple[np.ndarray, str]:
+def _folds(bridges: pd.DataFrame, critical: Flags, count: int) -> tuple[np.ndarray, str]:
     """Neighbours are alike, so whole counties are held out; failing that, bands of latitude; failing that, bridges."""
     from sklearn.model_selection import GroupKFold
 
@@ -71,14 +71,14 @@ def _folds(bridges: pd.DataFrame, critical: Flags) -> tuple[np.ndarray, str]:
         if place.nunique() >= 3 and place.notna().mean() > 0.9:
             groups, fold = pd.factorize(place)[0], np.zeros(len(place), int)
             for at, (_, rows) in enumerate(
-                GroupKFold(min(FOLDS, place.nunique())).split(groups, groups=groups)
+                GroupKFold(min(count, place.nunique())).split(groups, groups=groups)
             ):
                 fold[rows] = at
             left = [np.bincount(critical[fold != at], minlength=2) for at in np.unique(fold)]
             if np.min(left) >= _FEWEST_IN_A_FIT:
                 return fold, name
     shuffled = np.random.default_rng(0).permutation(len(critical))
-    return np.lexsort((shuffled, critical)).argsort() % FOLDS, "bridge"
+    return np.lexsort((shuffled, critical)).argsort() % count, "bridge"
 
 
 def _by_model(
@@ -86,17 +86,23 @@ def _by_model(
 ) -> tuple[pd.DataFrame | None, Score]:
     from sklearn.linear_model import LogisticRegression
 
-    from .learner import learn
+    from .learner import MOST_EXAMPLES, Learner, in_threads, learn
 
     known, states, found = figures(bridges), bridges["state"].fillna(""), critical[evaluated]
     fold = np.full(len(bridges), -1)
-    fold[evaluated], held_out_by = _folds(bridges[evaluated], found)
+    # A fit takes only a sample of a large file, so fewer folds leave it just as many bridges to learn from.
+    count = next((count for count in range(2, FOLDS) if len(found) * (1 - 1 / count) >= MOST_EXAMPLES), FOLDS)
+    fold[evaluated], held_out_by = _folds(bridges[evaluated], found, count)
     log_odds = np.zeros(len(bridges))
-    for at in range(fold.max() + 1):
+
+    def score_fold(at: int) -> Learner:
         seen, unseen = evaluated & (fold != at), fold == at
-        log_odds[unseen] = learn(known[seen], states[seen], critical[seen]).log_odds(
-            known[unseen], states[unseen]
-        )
+        learner = learn(known[seen], states[seen], critical[seen])
+        if unseen.any():
+            log_odds[unseen] = learner.log_odds(known[unseen], states[unseen])
+        return learner
+
+    learner = in_threads(score_fold, range(-1, fold.max() + 1))[0]  # fold -1 is the unevaluated bridges
     reached = auc(found, log_odds[evaluated])
     score = replace(score, model_auc=round(reached, 3), held_out_by=held_out_by)
     # Two standard errors of the AUC of a guess: with nothing to learn, a model beats the rule half the time.
@@ -104,9 +110,6 @@ def _by_model(
     if reached <= max(score.rule_auc or 0, luck):
         return None, replace(score, why_rule="a model did no better than the rule, or than chance")
 
-    learner = learn(known[evaluated], states[evaluated], found)
-    if not evaluated.all():
-        log_odds[~evaluated] = learner.log_odds(known[~evaluated], states[~evaluated])
     calibration = LogisticRegression(C=100).fit(log_odds[evaluated, None], found)
     chance = calibration.predict_proba(log_odds[:, None])[:, 1]
     stable = bridges["scour_code"].isin(STABLE).to_numpy()
@@ -121,9 +124,8 @@ def critical_chances(bridges: pd.DataFrame, assumptions: Assumptions) -> tuple[p
     """For `hyrisk`'s rows: `critical_chance` where there is no evaluation, and `likeness` where a stable bridge
     `looks_critical`, both with their `chance_reasons`. No bridge's own code enters its figure.
     """
-    bridges = bridges.sort_values(
-        ["state", "structure_number"]
-    )  # the order of the file's rows decides nothing
+    # Sorted, so that the order of the file's rows decides nothing.
+    bridges = bridges.sort_values(["state", "structure_number"])
     critical = bridges["scour_code"].isin(SCOUR_CRITICAL).to_numpy()
     evaluated = critical | bridges["scour_code"].isin((*STABLE, "7")).to_numpy()
     rated = worst_rating(bridges)

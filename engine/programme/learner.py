@@ -1,8 +1,10 @@
 """A classifier of scour-critical bridges, fitted on the spot: the mean log odds of three unlike models."""
 
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import partial
-from typing import Any
+from os import cpu_count
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -18,8 +20,21 @@ MOST_EXAMPLES = 20_000  # a larger file is sampled, which bounds the time
 _SURE = 0.002  # no member is surer than this
 _STATE_WEIGHT = 50  # bridges' worth of pull toward the whole file's rate
 _REASONS, _LEAST_PUSH = 3, 0.1  # in log odds
-# On fits this small, threads wait more than they work, and for minutes if the computer is busy.
-_one_thread = partial(ThreadpoolController().limit, limits=1)
+_LIBRARIES = ThreadpoolController()
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+def in_threads(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+    """A thread for each item. On fits this small, the libraries' own threads wait more than they work."""
+
+    def alone(item: Item) -> Result:
+        with _LIBRARIES.select(user_api="openmp").limit(limits=1):  # OpenMP's limit is set in each thread
+            return work(item)
+
+    with _LIBRARIES.limit(limits=1), ThreadPoolExecutor(cpu_count()) as pool:
+        return list(pool.map(alone, items))
 
 
 @dataclass(frozen=True)
@@ -35,8 +50,7 @@ class Learner:
         return ((figures - self.middle) / self.spread).fillna(0).clip(-4, 4).astype(np.float32)
 
     def _score(self, scaled: pd.DataFrame, members: tuple[Any, ...]) -> Floats:
-        with _one_thread():
-            chances = [member.predict_proba(scaled.to_numpy())[:, 1] for member in members]
+        chances = [member.predict_proba(scaled.to_numpy())[:, 1] for member in members]
         return logit(np.clip(chances, _SURE, 1 - _SURE)).mean(axis=0) + self.shift
 
     def log_odds(self, figures: pd.DataFrame, states: pd.Series) -> Floats:
@@ -45,18 +59,22 @@ class Learner:
     def reasons(self, figures: pd.DataFrame, states: pd.Series, bridges: pd.DataFrame) -> pd.Series:
         """The traits that raise each bridge's odds most above a typical bridge's, by the two quick members."""
         scaled, quick = self._scaled(figures, states), self.members[:-1]
-        whole, pushes = self._score(scaled, quick), np.zeros((len(scaled), len(TRAITS)))
-        words = np.full(pushes.shape, None, object)
-        for at, trait in enumerate(TRAITS):
-            if names := [name for name in trait.figures if name in scaled]:
-                pushes[:, at] = whole - self._score(
-                    scaled.assign(**dict.fromkeys(names, np.float32(0))), quick
-                )
-                words[:, at] = trait.words(bridges)
-        leading = np.argsort(-pushes, axis=1, kind="stable")[:, :_REASONS]
-        words = np.take_along_axis(np.where(pushes > _LEAST_PUSH, words, np.nan), leading, axis=1)
-        texts = ["; ".join(word for word in row if isinstance(word, str)) for row in words.tolist()]
-        return pd.Series(texts, bridges.index, "str").replace("", "nothing stands out")
+
+        def typical_in(names: tuple[str, ...]) -> Floats:
+            return self._score(
+                scaled.assign(**{name: np.float32(0) for name in names if name in scaled}), quick
+            )
+
+        whole, *without = in_threads(typical_in, [(), *(trait.figures for trait in TRAITS)])
+        pushes = whole[:, None] - np.column_stack(without)
+        texts = pd.Series(np.nan, bridges.index, "str")
+        words = pd.concat([texts.fillna(trait.words(bridges)) for trait in TRAITS]).array
+        for trait in np.argsort(-pushes, axis=1, kind="stable")[:, :_REASONS].T:
+            rows = np.arange(len(trait))
+            word = pd.Series(words.take(trait * len(rows) + rows), bridges.index)
+            word = word.where(pushes[rows, trait] > _LEAST_PUSH)
+            texts = (texts + "; " + word).fillna(texts).fillna(word)
+        return texts.fillna("nothing stands out")
 
 
 def _sample(critical: Flags) -> tuple[np.ndarray, float]:
@@ -95,7 +113,6 @@ def learn(figures: pd.DataFrame, states: pd.Series, critical: Flags) -> Learner:
     )
     learner = Learner(rates, every.median(), every.std().replace(0, 1), members, -added)
     scaled = learner._scaled(figures, states).to_numpy()
-    with _one_thread():
-        for member in members:
-            member.fit(scaled, critical)
+    for member in members:
+        member.fit(scaled, critical)
     return learner

@@ -10,12 +10,11 @@ import pandas as pd
 
 from ...sites.nbi.codes import CULVERT, OBSERVED, SCOUR_CRITICAL
 from ..assumptions import Assumptions
-from ..decisions.knapsack import best_value_steps, choose
+from ..decisions import knapsack
 
 COUNTERMEASURE, MONITORING = WORKS = ("countermeasure", "plan of action and monitoring")
 FOUNDATION_TEST, EVALUATION, RE_EVALUATION = ("foundation test and evaluation", "evaluation", "re-evaluation")
 ACTIONS = (*WORKS, FOUNDATION_TEST, EVALUATION, RE_EVALUATION)
-_CROWD = 1_000  # bridges: with more than this to choose from, fewer go to the optimiser
 _SPAN = 20.0  # m: gives a number of spans where the file has only a length
 
 
@@ -91,25 +90,8 @@ def _packages(works: pd.DataFrame) -> pd.DataFrame:
     return pd.concat([works, both.reset_index()], ignore_index=True)
 
 
-def _arrays(rows: pd.DataFrame) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    return rows["bridge"].to_numpy(np.int64), rows["cost"].to_numpy(float), rows["value"].to_numpy(float)
-
-
 def _best(packages: pd.DataFrame, budget: float) -> pd.DataFrame:
-    """At most one package a bridge, for the most value.
-
-    In a large file, hundreds of bridges are nearly equal in value for money where the budget runs out, and to prove the
-    best of their combinations takes minutes. So the optimiser gets those nearest to that point, and the others go
-    by value for money. That forgoes less than one package's value.
-    """
-    packages = packages[packages["cost"] <= budget]
-    steps, spent, _ = best_value_steps(*_arrays(packages))
-    last, ordered = np.searchsorted(spent.cumsum(), budget, side="right"), packages.iloc[steps]
-    reach = 12 if ordered["bridge"].nunique() > _CROWD else 50  # steps on each side
-    near = ordered["bridge"].iloc[max(last - reach, 0) : last + reach]
-    sure = ordered.iloc[:last].drop_duplicates("bridge", keep="last")
-    sure, unsure = sure[~sure["bridge"].isin(near)], packages[packages["bridge"].isin(near)]
-    return pd.concat([sure, unsure.iloc[choose(*_arrays(unsure), np.floor(budget - sure["cost"].sum()))]])
+    return packages.iloc[knapsack.buy(*knapsack.as_arrays(packages), np.floor(budget))]
 
 
 def buy(offered: pd.DataFrame, budget: float, assumptions: Assumptions) -> pd.DataFrame:
@@ -135,11 +117,8 @@ def buy(offered: pd.DataFrame, budget: float, assumptions: Assumptions) -> pd.Da
 
 
 def budget_curve(offered: pd.DataFrame) -> pd.DataFrame:
-    """Risk removed against money spent on works. Each point is the best plan at its own cost."""
-    _, cost, value = best_value_steps(*_arrays(_packages(offered[offered["action"].isin(WORKS)])))
-    return pd.DataFrame(
-        {"cost": np.append(0.0, cost.cumsum()), "risk_removed": np.append(0.0, value.cumsum())}
-    )
+    """Risk removed against money spent on works."""
+    return knapsack.value_curve(_packages(offered[offered["action"].isin(WORKS)]))
 
 
 def plan_table(

@@ -7,9 +7,8 @@ from pytest import approx
 
 from scourcast.engine import assess, bridge_table, envelopes, pier_table, plan_table
 from scourcast.engine.assumptions import load_assumptions
-from scourcast.engine.decisions.knapsack import choose
+from scourcast.engine.decisions.knapsack import buy, choose
 from scourcast.engine.decisions.measures import CONSTRUCTION, INVESTIGATIONS, MEASURES, rates
-from scourcast.engine.decisions.offers import buy
 from scourcast.engine.decisions.plan import budget_curve, plan_arrays, risk_statement
 from scourcast.sites import InputError
 
