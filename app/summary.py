@@ -11,7 +11,8 @@ from ..engine.decisions.status import UNKNOWN_FOUNDATION
 from ..engine.results.bridges import ABUTMENTS
 from ..engine.results.files import placed_name
 from ..engine.results.summary import summarise
-from ..engine.results.writing import BRIDGES, PIERS, PLAN, REJECTED
+from ..engine.results.tables import BRIDGES, PIERS
+from ..engine.results.writing import PLAN, REJECTED
 from ..engine.wording import count
 from .terminal import print_table, say
 

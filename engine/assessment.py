@@ -11,23 +11,23 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from ..scenarios.design_floods import EVERY_BRIDGE
 from ..scenarios.stress import file_values
 from ..sites.errors import InputError, as_typed
 from ..sites.gaps import fill_gaps, with_neighbours
-from ..sites.grouping import bridge_numbers, name_key
+from ..sites.grouping import as_slice, bridge_numbers, name_key, split
 from ..sites.inventory import read_inventory
 from ..sites.methods import method_named
 from ..sites.notes import recorded, recording
+from ..sites.quantiles import EVERY_BRIDGE
 from ..sites.tables import Table
-from .block import Job, Results
+from .block import Job, Results, assess_block
 from .decisions.plan import plan_arrays
 from .jobs import bridge_names, checked_rows, make_job, warn_of, with_side_files_matched
 from .results.dataset import build_dataset, rejected_arrays, run_attributes
 from .results.sections import section_variables
 from .results.unassessed import unassessed_arrays
 from .results.variables import VARIABLES
-from .scheduling import block_size, cluster, run_blocks, split
+from .scheduling import Blocks, block_size, cluster, run_blocks
 
 Progress = Callable[[int, int], None]
 
@@ -40,7 +40,7 @@ def _warn_unmatched(results: xr.Dataset, job: Job) -> None:
     if "in_nbi" in results:
         warn_of(results["bridge_id"].values[~results["in_nbi"].values], "Not in the NBI file, so not cleared")
     if job.decisions and job.decisions.quantiles:
-        bridges, quantiles = results["bridge_id"].values, job.decisions.quantiles
+        bridges, quantiles = results["bridge_id"].values, job.decisions.quantiles.places
         unrated = bridges[results["hydraulics"].values == ""]
         warn_of(unrated, "No 100- or 500-year scenario, for want of flood data or a discharge, at piers of")
         if EVERY_BRIDGE in quantiles:
@@ -135,11 +135,11 @@ def split_results(results: Results, earlier_piers: int) -> tuple[Results, Result
 
 def place(whole: Results, size: int, position: Any, part: Results) -> None:
     """Copy `part` into the arrays of `whole`, which are made on first use."""
-    rows = slice(position[0], position[-1] + 1) if (np.diff(position) == 1).all() else position
-    for name, values in part.items():
-        if name not in whole:
-            whole[name] = np.empty((size, *values.shape[1:]), values.dtype)
-        whole[name][rows] = values
+    rows = as_slice(position)
+    if not whole:
+        whole |= {name: np.empty((size, *values.shape[1:]), values.dtype) for name, values in part.items()}
+    for name, values in whole.items():
+        values[rows] = part[name].astype(values.dtype, casting="safe", copy=False)
 
 
 @recording()
@@ -174,23 +174,23 @@ def assess(
             "memory. Save the inventory as Parquet and add --format zarr."
         )
     arrays: Results = {}
-    piers: list[Results] = []
+    piers: Results = {}  # with room for a pier to every record: memory that is never written costs nothing
     done = pier_count = 0
 
     def collect(results: Results) -> None:
         nonlocal done, pier_count
         by_record, by_pier = split_results(results, pier_count)
         place(arrays, size, results["position"], by_record)
-        piers.append(by_pier)
+        place(piers, size, pier_count + np.arange(len(results["envelope"])), by_pier)
         done, pier_count = done + len(results["position"]), pier_count + len(results["envelope"])
         if progress:
             progress(done, size)
 
     with cluster(scheduler) as client:
         blocks = split(bridge_numbers(records), block_size(job, len(records), workers, client, chunk_size))
-        run_blocks(job, (records.iloc[rows] for rows in blocks), collect, workers, client)
-    for name in list(piers[0]):
-        arrays[name] = np.concatenate([block.pop(name) for block in piers])
+        parts = Blocks((records.iloc[rows] for rows in blocks), len(blocks))
+        run_blocks(assess_block, job, parts, collect, workers, client)
+    arrays |= {name: values[:pier_count] for name, values in piers.items()}
     results = build_dataset(arrays | rejected_arrays(rejected), job, run_attributes(job, inventory))
     added = conclude(results, job)
     return results.assign(added.data_vars).assign_attrs(added.attrs)

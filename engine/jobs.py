@@ -12,14 +12,13 @@ import numpy as np
 import pandas as pd
 
 from ..scenarios.definitions import Scenario, with_built_in
-from ..scenarios.design_floods import EVERY_BRIDGE, Quantiles
 from ..scenarios.gauged import GaugedPeaks, peak_quantiles
 from ..sites.bridge_columns import ABUTMENT_COLUMNS
 from ..sites.conditions import Texts
 from ..sites.errors import InputError, UsageError
 from ..sites.grouping import name_key
 from ..sites.inventory import INVENTORY_COLUMNS
-from ..sites.quantiles import read_quantiles
+from ..sites.quantiles import EVERY_BRIDGE, NO_QUANTILES, Quantiles, read_quantiles
 from ..sites.rejection import Checked, reject_invalid_rows
 from ..sites.risk_columns import RISK_COLUMNS
 from ..sites.sections import read_sections
@@ -59,19 +58,20 @@ _DECIDING = {column.name for column in (*RISK_COLUMNS, *ABUTMENT_COLUMNS)} - {
 _INFORMATIVE = {column.name for column in INVENTORY_COLUMNS if column.informative}
 
 
-def _by_key(named: Mapping[str, Any]) -> dict[str, Any]:
-    return dict(zip(name_key(list(named)), named.values(), strict=True))
-
-
 def _floods(
     peaks: Mapping[str, Peaks], stated: Quantiles, units: str | None, areas: Mapping[str, float] | None
 ) -> Quantiles:
-    gauged, stated = _by_key(peaks), _by_key(stated)
-    if len(gauged) < len(peaks):
+    if not peaks:
+        return stated
+    spelled = dict(zip(name_key(list(peaks)), peaks, strict=True))
+    if len(spelled) < len(peaks):
         raise UsageError("Two files of peaks are for the same bridge. Give it one.")
-    for name in (name for name, key in zip(peaks, gauged, strict=True) if key in stated):
+    for name in (name for key, name in spelled.items() if key in stated.places):
         raise UsageError(f"{name or 'Every bridge'} has both peaks and stated quantiles. Give it one.")
-    return {**(peak_quantiles(gauged, units, areas) if gauged else {}), **stated}
+    fitted = peak_quantiles({key: peaks[name] for key, name in spelled.items()}, units, areas)
+    return stated.joined(
+        {spelled.get(key, key): table for key, table in fitted.items() if key not in stated.places}
+    )
 
 
 def _check_growth(factor: float | None, year: int | None, today: date) -> None:
@@ -130,7 +130,7 @@ def read_decisions(
     }
     if peaks:
         sources["peaks"] = {bridge: Path(getattr(path, "file", path)).name for bridge, path in peaks.items()}  # type: ignore[arg-type]
-    floods = {} if quantiles is None else read_quantiles(quantiles, flood_units)
+    floods = NO_QUANTILES if quantiles is None else read_quantiles(quantiles, flood_units)
     bridges = predict = None
     if nbi is not None:
         from .hyrisk import consequences
@@ -145,7 +145,6 @@ def read_decisions(
         assumptions=stated,
         rules=rules,
         quantiles=_floods(peaks, floods, flood_units, areas),
-        flood_names=np.array([name for name in (*peaks, *floods) if name != EVERY_BRIDGE], object),
         nbi=bridges,
         channels=None if sections is None else channels(read_sections(sections, flood_units)),
         budget=budget,
@@ -228,11 +227,14 @@ def with_side_files_matched(job: Job, names: Texts) -> Job:
     """The job, knowing whether its side files name bridges that are not among the inventory's `names`."""
     if not (decisions := job.decisions) or not (decisions.quantiles or decisions.channels):
         return job
-    floods = decisions.flood_names[~pd.Index(name_key(decisions.flood_names), object).isin(name_key(names))]
-    surveyed = floods[:0]
+    places = decisions.quantiles.places
+    floods = [
+        decisions.quantiles.names[places[key]] for key in places.keys() - {EVERY_BRIDGE, *name_key(names)}
+    ]
+    surveyed: list[str] = []
     if decisions.channels:
         at = decisions.channels.sections.find(names)
-        surveyed = np.delete(decisions.channels.sections.names, at[at >= 0])
+        surveyed = np.delete(decisions.channels.sections.names, at[at >= 0]).tolist()
     for source, unmatched in {"Flood data": floods, "The sections": surveyed}.items():
         warn_of(
             unmatched,

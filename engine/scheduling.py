@@ -1,4 +1,4 @@
-"""Cutting an inventory into blocks of whole bridges, and running them with dask, on threads or a cluster."""
+"""Running blocks of whole bridges with dask, on threads or a cluster."""
 
 import math
 import sys
@@ -6,19 +6,17 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import contextmanager
-from itertools import islice
-from typing import Any
+from contextvars import copy_context
+from typing import Any, NamedTuple, TypeVar
 
-import dask
-import numpy as np
 import pandas as pd
-from dask.system import CPU_COUNT
 
 from ..sites.errors import InputError, UsageError, require_extra
-from ..sites.grouping import Groups
-from .block import Job, Results, assess_block
+from .block import Job
 
-Collect = Callable[[Results], None]
+Done = TypeVar("Done")
+Work = Callable[[Job, pd.DataFrame], Done]
+Collect = Callable[[Done], None]
 
 # Records x scenarios. Python's share of a block holds the GIL, and only a large block hides it from other threads.
 # A cluster's blocks cross the network, and should reach all its workers.
@@ -27,49 +25,53 @@ CONNECT_SECONDS = 5
 NO_WORKER_SECONDS = 30
 
 
+class Blocks(NamedTuple):
+    rows: Iterable[pd.DataFrame]
+    most: int  # how many there may be
+
+
+def _threads(workers: int | None) -> int:
+    from dask.system import CPU_COUNT
+
+    return workers or CPU_COUNT
+
+
 def block_size(job: Job, records: int, workers: int | None, client: Any, asked: int | None) -> int:
     """Unless a size is `asked` for, the one that gives each thread as many blocks as the others."""
     if workers is not None and workers < 1:
         raise UsageError("workers must be 1 or more.")
     if asked is not None and asked < 1:
         raise UsageError("chunk_size must be 1 or more.")
-    workers, cells = workers or CPU_COUNT, records * len(job.scenarios)
+    if asked or (cells := records * len(job.scenarios)) <= SMALLEST_BLOCK:
+        return asked or records
+    workers = _threads(workers)
     share = cells / (workers * max(cells // (workers * LOCAL_BLOCK), 1)) if client is None else REMOTE_BLOCK
-    return asked or math.ceil(max(share, SMALLEST_BLOCK) / len(job.scenarios))
+    return math.ceil(max(share, SMALLEST_BLOCK) / len(job.scenarios))
 
 
-def block_numbers(bridge: Groups, size: int) -> Groups:
-    """The block of each bridge: consecutive bridges, of about `size` records in all."""
-    records = np.bincount(bridge)
-    return (np.cumsum(records) - records) // size
+def _on_threads(work: Work[Done], job: Job, blocks: Blocks, collect: Collect[Done], workers: int) -> None:
+    """One graph reads, works and collects, so that no thread waits while another reads or writes."""
+    import dask
 
+    rows, caller = iter(blocks.rows), copy_context()  # the caller's context keeps the run's notes
 
-def split(bridge: Groups, size: int) -> list[slice | Groups]:
-    """The rows of each block, grouped by bridge."""
-    order = None if (np.diff(bridge) >= 0).all() else np.argsort(bridge, kind="stable")
-    block = block_numbers(bridge, size)[bridge if order is None else bridge[order]]
-    edges = [0, *(np.flatnonzero(np.diff(block)) + 1), len(bridge)]
-    spans = map(slice, edges, edges[1:])
-    return [span if order is None else order[span] for span in spans]
+    def read(*_earlier: Any) -> pd.DataFrame | None:
+        return caller.run(next, rows, None)
 
+    def assess(block: pd.DataFrame | None) -> Done | None:
+        return None if block is None else work(job, block)
 
-def _task(job: Any, block: pd.DataFrame) -> Any:
-    # Wrapped apart, so that dask neither hashes the frame nor searches it for collections.
-    return dask.delayed(assess_block, pure=False)(job, dask.delayed(block, traverse=False, pure=False))
+    def hand_on(_earlier: None, done: Done | None) -> None:
+        if done is not None:
+            collect(done)
 
-
-def _on_threads(job: Job, blocks: Iterator[pd.DataFrame], collect: Collect, workers: int) -> None:
-    def collect_after(_earlier: None, results: Results) -> None:
-        collect(results)
-
-    shared = dask.delayed(job, traverse=False, pure=False)
+    block, collected = None, [None] * (workers + 1)  # this many blocks may be in memory
+    for number in range(blocks.most):
+        block = dask.delayed(read, pure=False)(block, collected[number])
+        done = dask.delayed(assess, pure=False)(block)
+        collected.append(dask.delayed(hand_on, pure=False)(collected[-1], done))
     with ThreadPoolExecutor(workers) as pool:  # our own pool, so that no task outlives an interrupted run
-        while window := list(islice(blocks, max(12, 4 * workers))):  # bounds the results waiting in memory
-            done = None
-            for block in window:
-                done = dask.delayed(collect_after, pure=False)(done, _task(shared, block))
-            scheduler = pool if min(workers, len(window)) > 1 else "synchronous"
-            dask.compute(done, scheduler=scheduler, optimize_graph=False)
+        dask.compute(collected[-1], scheduler=pool, optimize_graph=False)
 
 
 def _await_workers(client: Any) -> int:
@@ -80,10 +82,11 @@ def _await_workers(client: Any) -> int:
     return int(sum(client.nthreads().values()))
 
 
-def _on_cluster(job: Job, blocks: Iterator[pd.DataFrame], collect: Collect, client: Any) -> None:
+def _on_cluster(work: Work[Done], job: Job, blocks: Blocks, collect: Collect[Done], client: Any) -> None:
+    import dask
     from distributed import KilledWorker
 
-    def result(future: Any) -> Results:
+    def result(future: Any) -> Any:
         while True:
             try:
                 return future.result(timeout=2)
@@ -95,8 +98,10 @@ def _on_cluster(job: Job, blocks: Iterator[pd.DataFrame], collect: Collect, clie
     running: deque[Any] = deque()
     try:
         ahead = 4 * _await_workers(client)
-        for block in blocks:
-            running.append(client.compute(_task(shared, block), optimize_graph=False))
+        for block in blocks.rows:
+            # Wrapped apart, so that dask neither hashes the frame nor searches it for collections.
+            task = dask.delayed(work, pure=False)(shared, dask.delayed(block, traverse=False, pure=False))
+            running.append(client.compute(task, optimize_graph=False))
             if len(running) > ahead:
                 collect(result(running.popleft()))
         while running:
@@ -131,11 +136,14 @@ def cluster(scheduler: Any) -> Iterator[Any]:
 
 
 def run_blocks(
-    job: Job, blocks: Iterable[pd.DataFrame], collect: Collect, workers: int | None, client: Any
+    work: Work[Done], job: Job, blocks: Blocks, collect: Collect[Done], workers: int | None, client: Any
 ) -> None:
-    """Assess each block that has a usable record, and pass the results to `collect`, one at a time, in order."""
-    useful = (block for block in blocks if block["position"].to_numpy().max() >= 0)
-    if client is None:
-        _on_threads(job, useful, collect, workers or CPU_COUNT)
+    """Do the `work` on each block that has a usable record, and `collect` what it gives, one at a time, in order."""
+    blocks = blocks._replace(rows=(block for block in blocks.rows if block["position"].to_numpy().max() >= 0))
+    if client is not None:
+        _on_cluster(work, job, blocks, collect, client)
+    elif blocks.most > 1 and (threads := _threads(workers)) > 1:
+        _on_threads(work, job, blocks, collect, threads)
     else:
-        _on_cluster(job, useful, collect, client)
+        for block in blocks.rows:
+            collect(work(job, block))

@@ -4,58 +4,47 @@ import tempfile
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 import xarray as xr
+from pandas.api.types import union_categoricals
+from xarray.core import indexing
 
-from ..sites.errors import require_extra
-from ..sites.grouping import Groups, name_key, number_groups
+from ..sites.grouping import Groups, as_slice, block_numbers, name_key, number_groups
 from ..sites.inventory import read_inventory_batches
 from ..sites.notes import recording
 from ..sites.tables import Table
+from ..sites.texts import as_categories
 from .assessment import Progress, conclude, nothing_usable, place, split_results, warn_of_suspect_headers
-from .block import Job, Results
+from .block import Job, Results, assess_block
 from .jobs import bridge_names, checked_rows, make_job, with_side_files_matched
 from .regrouping import Regrouper, even_parts
 from .results.dataset import ZARR, build_dataset, open_results, rejected_arrays, run_attributes
-from .results.ranking import pier_columns, ranks, rejected_table, urgency_keys, urgency_order
-from .results.spreadsheets import write_csv
-from .results.writing import PIERS, REJECTED, ZARR_CHUNK, write_decisions, write_zarr
-from .scheduling import block_numbers, block_size, cluster, run_blocks
+from .results.tables import Part, Tables, open_tables, tabulate
+from .results.writing import finish_tables
+from .results.zarr_store import CHUNK, ZarrWriter
+from .scheduling import Blocks, block_size, cluster, run_blocks
 
 Batches = Callable[[], Iterator[Table]]
 
-_BATCH_ROWS = 2 * ZARR_CHUNK
+_BATCH_ROWS = 2 * CHUNK
 
 
-class _Store:
-    """A Zarr store that grows along each long dimension, a chunk or more at a time."""
+class _Finished(NamedTuple):
+    """All that can be done for a block without the others."""
 
-    def __init__(self, path: Path, job: Job, attributes: dict[str, Any]) -> None:
-        self._path, self._job, self._attributes = path, job, attributes
-        self._waiting: dict[str, list[Results]] = {}
-        self._started: set[str] = set()
+    results: Results
+    tables: Part
+    texts: dict[str, pd.Categorical]  # its pier variables of text, at about a byte a pier
 
-    def add(self, dim: str, arrays: Results) -> None:
-        waiting = self._waiting.setdefault(dim, [])
-        waiting.append(arrays)
-        if sum(len(next(iter(part.values()))) for part in waiting) >= ZARR_CHUNK:
-            self._write(dim)
 
-    def finish(self) -> None:
-        for dim in list(self._waiting):
-            self._write(dim)
-
-    def _write(self, dim: str) -> None:
-        parts = self._waiting.pop(dim)
-        arrays = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
-        dataset = build_dataset(arrays, self._job, self._attributes)
-        if dim not in self._started or dataset.sizes[dim]:
-            write_zarr(dataset, self._path, dim if dim in self._started else None)
-        self._started.add(dim)
+def _finish(attributes: dict[str, Any], job: Job, block: pd.DataFrame) -> _Finished:
+    results = assess_block(job, block)
+    piers = split_results(results, 0)[1]
+    texts = {name: as_categories(values) for name, values in piers.items() if values.dtype == object}
+    return _Finished(results, tabulate(build_dataset(piers, job, attributes)), texts)
 
 
 def _bridge_keys(records: pd.DataFrame) -> Any:
@@ -67,13 +56,13 @@ def _bridge_keys(records: pd.DataFrame) -> Any:
     return np.where(codes < 0, own, np.append(pd.util.hash_array(name_key(names)), np.uint64(0))[codes])
 
 
-def _survey(batches: Batches, job: Job, store: _Store) -> tuple[Groups, int, Job]:
+def _survey(batches: Batches, job: Job, store: ZarrWriter) -> tuple[Groups, int, Job]:
     """First reading: each row's bridge, the number of usable rows, and the job. The faults go to `store`."""
     keys, names, usable, faults = [], [], 0, None
     for batch in batches():
         mask, rejected, _ = checked_rows(batch, job)
         faults = rejected if faults is None else faults
-        store.add("rejected", rejected_arrays(rejected))
+        store.add(build_dataset(rejected_arrays(rejected), job, {}))
         keys.append(_bridge_keys(batch.records))
         if job.decisions and (job.decisions.quantiles or job.decisions.channels):
             names.append(bridge_names(batch.records))
@@ -96,25 +85,59 @@ def _blocks(batches: Batches, job: Job, block_of_row: Groups, scratch: Path) -> 
         row, position = row + len(records), position + int(usable.sum())
 
 
-def _slices(results: xr.Dataset, dim: str) -> Iterator[tuple[slice, xr.Dataset]]:
-    for start in range(0, results.sizes[dim], ZARR_CHUNK):
-        rows = slice(start, start + ZARR_CHUNK)
-        yield rows, results.isel({dim: rows})
+class _HeldTexts(xr.backends.BackendArray):
+    """A variable that stays in its categories until it is used."""
+
+    def __init__(self, parts: list[pd.Categorical]) -> None:
+        whole = union_categoricals(parts)
+        self._codes, self._texts = whole.codes, whole.categories.to_numpy(object)
+        self.shape, self.dtype = whole.shape, np.dtype(object)
+
+    def __getitem__(self, key: indexing.ExplicitIndexer) -> Any:
+        return indexing.explicit_indexing_adapter(
+            key,
+            self.shape,
+            indexing.IndexingSupport.OUTER,
+            lambda rows: np.asarray(self._texts[self._codes[rows]], object),
+        )
 
 
-def _write_tables(results: xr.Dataset, folder: Path, scratch: Path) -> None:
-    rank = ranks(urgency_order(pa.concat_tables(urgency_keys(part) for _, part in _slices(results, "pier"))))
-    size = _BATCH_ROWS // 8  # these rows are wide, and several parts wait in memory
-    regrouper: Regrouper[pd.DataFrame] = Regrouper(even_parts(len(rank), size), scratch / "piers")
-    with (folder / PIERS).open("wb") as file:
-        for rows, part in _slices(results, "pier"):
-            table = pier_columns(part, rank[rows])
-            for pieces in regrouper.add((rank[rows] - 1) // size, table.take):
-                write_csv(pd.concat(pieces).sort_values("rank"), file, header=file.tell() == 0)
-    for rows, part in _slices(results, "rejected"):
-        with (folder / REJECTED).open("ab") as file:
-            write_csv(rejected_table(part), file, header=rows.start == 0)
-    write_decisions(results, folder)
+class _Collector:
+    """Takes the finished blocks in order. Their records go back into the file's order."""
+
+    def __init__(self, job: Job, store: ZarrWriter, tables: Tables, size: int, scratch: Path) -> None:
+        self._job, self._store, self._tables = job, store, tables
+        self._records: Regrouper[tuple[Groups, Results]] = Regrouper(
+            even_parts(size, CHUNK), scratch / "records"
+        )
+        self._texts: list[dict[str, pd.Categorical]] = []
+        self.records = self._piers = 0
+
+    def add(self, block: _Finished) -> None:
+        position = block.results["position"]
+        by_record, by_pier = split_results(block.results, self._piers)
+        self._store.add(build_dataset(by_pier, self._job, {}))
+        self._tables.add(block.tables)
+        self._texts.append(block.texts)
+
+        def take(rows: Groups) -> tuple[Groups, Results]:
+            return position[rows] % CHUNK, {
+                name: values[as_slice(rows)] for name, values in by_record.items()
+            }
+
+        for pieces in self._records.add(position // CHUNK, take):
+            chunk: Results = {}
+            for rows, piece in pieces:
+                place(chunk, sum(len(rows) for rows, _ in pieces), rows, piece)
+            self._store.add(build_dataset(chunk, self._job, {}))
+        self.records, self._piers = self.records + len(position), self._piers + len(by_pier["envelope"])
+
+    def with_texts(self, stored: xr.Dataset) -> xr.Dataset:
+        """Text is slow to read back from the store, and large once it is read."""
+        held = {name: _HeldTexts([part.pop(name) for part in self._texts]) for name in list(self._texts[0])}
+        return stored.assign(
+            {name: ("pier", indexing.LazilyIndexedArray(texts)) for name, texts in held.items()}
+        )
 
 
 @recording()
@@ -129,46 +152,41 @@ def stream(
     chunk_size: int | None = None,
     progress: Progress | None = None,
     **settings: Any,
-) -> None:
-    """Write envelopes.zarr and the CSV tables into the empty `folder`, by the `field` method."""
-    require_extra("cluster", "zarr")
+) -> xr.Dataset:
+    """Write envelopes.zarr and the CSV tables into the empty `folder`, by the `field` method.
+
+    The results that it returns are read from there as they are used.
+    """
     read = partial(
         read_inventory_batches, inventory, units=units, rename=rename, flows=not settings.get("estimate_flow")
     )
     batches, head = partial(read, _BATCH_ROWS), next(read(1))
     job = make_job("field", head.headers, **settings)
     warn_of_suspect_headers(head)
-    store = _Store(folder / ZARR, job, run_attributes(job, head))
-    with cluster(scheduler) as client, tempfile.TemporaryDirectory(dir=folder) as name:
-        scratch = Path(name)
+    store, attributes = ZarrWriter(folder / ZARR), run_attributes(job, head)
+    with (
+        cluster(scheduler) as client,
+        tempfile.TemporaryDirectory(dir=folder) as scratch,
+        open_tables(folder) as tables,
+    ):
         bridge, size, job = _survey(batches, job, store)
-        per_block = block_size(job, len(bridge), workers, client, chunk_size)
-        block_of_row = block_numbers(bridge, per_block)[bridge]
-        regrouper: Regrouper[tuple[Groups, Results]] = Regrouper(
-            even_parts(size, ZARR_CHUNK), scratch / "records"
-        )
-        done = piers = 0
+        block_of_row = block_numbers(bridge, block_size(job, len(bridge), workers, client, chunk_size))[
+            bridge
+        ]
+        blocks = Blocks(_blocks(batches, job, block_of_row, Path(scratch)), int(block_of_row.max()) + 1)
+        collector = _Collector(job, store, tables, size, Path(scratch))
 
-        def collect(results: Results) -> None:
-            nonlocal done, piers
-            position = results["position"]
-            by_record, by_pier = split_results(results, piers)
-            store.add("pier", by_pier)
-
-            def take(rows: Groups) -> tuple[Groups, Results]:
-                return position[rows] % ZARR_CHUNK, {name: values[rows] for name, values in by_record.items()}
-
-            for pieces in regrouper.add(position // ZARR_CHUNK, take):
-                chunk: Results = {}
-                length = sum(len(rows) for rows, _ in pieces)
-                for rows, piece in pieces:
-                    place(chunk, length, rows, piece)
-                store.add("record", chunk)
-            done, piers = done + len(position), piers + len(results["envelope"])
+        def collect(block: _Finished) -> None:
+            collector.add(block)
             if progress:
-                progress(done, size)
+                progress(collector.records, size)
 
-        run_blocks(job, _blocks(batches, job, block_of_row, scratch), collect, workers, client)
-        store.finish()
-        write_zarr(conclude(open_results(folder / ZARR), job), folder / ZARR)
-        _write_tables(open_results(folder / ZARR), folder, scratch)
+        run_blocks(partial(_finish, attributes), job, blocks, collect, workers, client)
+        store.close(attributes)
+        results = collector.with_texts(open_results(folder / ZARR))
+        added = conclude(results, job)
+        store.add(added)
+        store.close(added.attrs)
+        results = results.assign(added.data_vars).assign_attrs(added.attrs)
+        finish_tables(tables, results, folder)
+    return results

@@ -1,6 +1,5 @@
 """The floods of each bridge: its frequency curve, and which flood each row is."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from statistics import NormalDist
 from typing import Any, NamedTuple
@@ -11,14 +10,11 @@ from numpy.typing import NDArray
 from ..sites.arrays import or_else
 from ..sites.conditions import Flags, Floats
 from ..sites.grouping import Groups, group_min, number_groups
+from ..sites.quantiles import Quantiles
 from ..sites.units import round_si
 from .curves import Curves, sort_knots
 
 DESIGN_FLOODS = {"100-year": 100.0, "500-year": 500.0}  # the scenarios that flood data add
-EVERY_BRIDGE = ""
-
-# A bridge's flood quantiles: a row of return periods (years) over a row of discharges (m3/s).
-Quantiles = Mapping[str, Floats]
 
 
 def variate(return_period: Any) -> Floats:
@@ -68,12 +64,9 @@ def bridge_frequency(
     quantiles: Quantiles, names: NDArray[Any], bridge: Groups, return_period: Floats, discharge: Floats
 ) -> Frequency:
     """Each bridge's stated curve, else one through its rows that have both figures. `names` are `name_key`s."""
-    none = np.empty((2, 0))
-    shared = quantiles.get(EVERY_BRIDGE, none)
-    tables = [quantiles.get(name, shared) for name in names] if quantiles else []
-    sizes = np.array([table.shape[1] for table in tables] or np.zeros(len(names)), np.int64)
+    sizes, stated = quantiles.of(names)
     own = (sizes == 0)[bridge] & (return_period > 1) & (discharge > 0)
-    years, flows = np.hstack([*tables, [return_period[own], discharge[own]]])
+    years, flows = np.hstack([stated, [return_period[own], discharge[own]]])
     owner = np.append(np.repeat(np.arange(len(sizes)), sizes), bridge[own])
     curves, points = sort_knots(owner, len(sizes), variate(years), flows)
     flows, owner = flows[points], owner[points]

@@ -8,9 +8,11 @@ from pathlib import Path
 
 import numpy as np
 
+from ..sites.conditions import Floats
 from ..sites.errors import UsageError
 from ..sites.gauges.links import AREA_RATIOS
-from .design_floods import EVERY_BRIDGE, TABULATED, Quantiles
+from ..sites.quantiles import EVERY_BRIDGE
+from .design_floods import TABULATED
 
 _NEAR = (0.5, 1.5)  # the usual range of area ratios over which a gauge's floods are carried along a river
 
@@ -73,8 +75,8 @@ def peak_quantiles(
     peaks: Mapping[str, GaugedPeaks | Path | str],
     units: str | None = None,
     areas: Mapping[str, float] | None = None,
-) -> Quantiles:
-    """Each bridge's floods. `areas` holds the drainage areas (m2) that the inventory gives, under the same names.
+) -> dict[str, Floats]:
+    """Each bridge's quantiles. `areas` holds the drainage areas (m2) that the inventory gives, under the same names.
 
     The floods are scaled by a stated `area_ratio`; failing that, wherever both drainage areas are known.
     """

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from ..physics.compiled import kernel
 from .conditions import Floats
+from .texts import coded
 
 Groups = NDArray[np.int64]
 
@@ -71,14 +72,15 @@ def pier_numbers(records: pd.DataFrame, bridge: Groups) -> Groups:
 
 def pier_bridges(bridge_ids: NDArray[np.object_]) -> Groups:
     """The number of each foundation's bridge, in results. A foundation with no bridge is its own."""
-    return number_groups(bridge_ids, alone=bridge_ids == "")
+    return number_groups(coded(bridge_ids)[0], alone=bridge_ids == "")
 
 
 def labels(records: pd.DataFrame, column: str, rows: Groups) -> NDArray[np.object_]:
     """A text column at `rows`, with "" for a blank."""
     if column not in records:
         return np.full(len(rows), "", dtype=object)
-    return records[column].array.take(rows).to_numpy(dtype=object, na_value="")
+    codes, distinct = pd.factorize(records[column].array.take(rows))
+    return np.append(distinct.to_numpy(object), "")[codes]
 
 
 @kernel
@@ -115,3 +117,23 @@ def group_quantile(values: Floats, group: Groups, share: float) -> Floats:
     if (place == sizes - 1).all():
         return group_max(values, group)
     return values[np.lexsort((values, group))][np.cumsum(sizes) - sizes + place]
+
+
+def as_slice(rows: Groups) -> slice | Groups:
+    """Rows that follow one another need no copy."""
+    return slice(rows[0], rows[-1] + 1) if (np.diff(rows) == 1).all() else rows
+
+
+def block_numbers(bridge: Groups, size: int) -> Groups:
+    """The block of each bridge: consecutive bridges, of about `size` records in all."""
+    records = np.bincount(bridge)
+    return (np.cumsum(records) - records) // size
+
+
+def split(bridge: Groups, size: int) -> list[slice | Groups]:
+    """The rows of each block, grouped by bridge."""
+    order = None if (np.diff(bridge) >= 0).all() else np.argsort(bridge, kind="stable")
+    block = block_numbers(bridge, size)[bridge if order is None else bridge[order]]
+    edges = [0, *(np.flatnonzero(np.diff(block)) + 1), len(bridge)]
+    spans = map(slice, edges, edges[1:])
+    return [span if order is None else order[span] for span in spans]

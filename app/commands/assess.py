@@ -73,16 +73,16 @@ def _assess_into(folder: Path, args: argparse.Namespace, options: dict[str, Any]
     return results
 
 
-def _stream_into(folder: Path, args: argparse.Namespace, options: dict[str, Any]) -> None:
+def _stream_into(folder: Path, args: argparse.Namespace, options: dict[str, Any]) -> Any:
     from ...engine.streaming import stream
 
-    stream(args.inventory, folder, units=args.units, rename=dict(args.column), **options)
+    results = stream(args.inventory, folder, units=args.units, rename=dict(args.column), **options)
     if not args.no_report:
         note(f"A streamed run writes no report. If the results fit in memory: scourcast report {args.output}")
+    return results
 
 
 def run(args: argparse.Namespace) -> int:
-    from ...engine.results.dataset import open_results
     from ...engine.results.files import example_folder, output_folder
     from ...sites.methods import method_named
     from ..summary import print_summary, summary
@@ -101,6 +101,6 @@ def run(args: argparse.Namespace) -> int:
         progress("Assessing") as options["progress"],
     ):
         results = (_stream_into if streams else _assess_into)(folder, args, options)
-        figures = summary(open_results(folder) if results is None else results, folder, args.output)
+        figures = summary(results, folder, args.output)
     (print_json if args.json else print_summary)(figures)
     return 3 if figures["rejected_rows"] else 0

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ...scenarios.design_floods import Quantiles
-from ...sites.conditions import Flags, Floats, Texts
+from ...sites.conditions import Flags, Floats
+from ...sites.quantiles import Quantiles
 from ..assumptions import Assumptions
 from ..sections import Channels
 from .rules import Rules
@@ -23,8 +23,7 @@ ContractionModel = Callable[..., tuple[Floats, Flags]]
 class Decisions:
     assumptions: Assumptions
     rules: Rules
-    quantiles: Quantiles  # by `name_key`
-    flood_names: Texts  # as the flood data spell them
+    quantiles: Quantiles
     nbi: pd.DataFrame | None
     channels: Channels | None
     budget: float | None

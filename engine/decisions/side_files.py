@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...scenarios.design_floods import EVERY_BRIDGE
 from ...sites.arrays import or_else
 from ...sites.conditions import Flags, Floats, Texts
 from ...sites.foundations import column
 from ...sites.grouping import group_min, name_key
 from ...sites.nbi import SCOUR_CRITICAL, match_bridges
+from ...sites.quantiles import EVERY_BRIDGE
 from ...sites.resolved import Resolved
 from ..sections import lowest_bed
 from .settings import Decisions
@@ -71,13 +71,12 @@ def lacks_floods(rows: Resolved, decisions: Decisions) -> Flags:
     """The bridges whose check flood may be in the flood data, under a name that matches nothing."""
     if not decisions.stray_floods:
         return np.zeros(rows.bridges.size, bool)
-    tables = (
-        None if name == EVERY_BRIDGE else decisions.quantiles.get(name)
-        for name in name_key(rows.bridge_names)
+    keys, quantiles = name_key(rows.bridge_names), decisions.quantiles
+    counts, (years, _) = quantiles.of(keys)
+    checked = np.bincount(
+        np.arange(len(keys)).repeat(counts), years >= decisions.rules.floods.check_years, len(keys)
     )
-    return np.array(
-        [table is None or table[0].max() < decisions.rules.floods.check_years for table in tables]
-    )
+    return np.array([key == EVERY_BRIDGE or key not in quantiles.places for key in keys]) | (checked == 0)
 
 
 def with_sections(rows: Resolved, decisions: Decisions) -> tuple[Resolved, Flags, Flags]:

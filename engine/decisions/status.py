@@ -9,6 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ...sites.conditions import Flags, Texts
+from ...sites.texts import coded
 
 
 class Status(StrEnum):
@@ -92,7 +93,8 @@ class Judgement(NamedTuple):
 
 def urgency(statuses: Texts) -> NDArray[np.intp]:
     """Each status's place in STATUSES."""
-    return pd.Index(STATUSES, object).get_indexer(statuses)
+    codes, distinct = coded(statuses)
+    return pd.Index(STATUSES, object).get_indexer(distinct)[codes]
 
 
 def first_of(cases: Mapping[str, Flags], otherwise: str = "") -> Texts:

@@ -32,9 +32,9 @@ def _evidence(results: xr.Dataset, bridge: Groups) -> Texts:
 
 def _next_input(results: xr.Dataset, bridge: Groups, unseen: np.ndarray) -> Texts:
     """The first thing that any of a bridge's foundations lacks."""
-    missing = group_max(results["missing"].values, bridge)
-    needs = {str(need): lacking for need, lacking in zip(results["need"].values, missing.T, strict=True)}
-    return first_of({**needs, "both abutments": unseen})
+    missing, needs = results["missing"].values, results["need"].values
+    first = group_min(np.where(missing.any(axis=1), missing.argmax(axis=1), len(needs)), bridge)
+    return np.array([*needs, "both abutments", ""], object)[first + ((first == len(needs)) & ~unseen)]
 
 
 def _what_ifs(results: xr.Dataset, bridge: Groups) -> Columns:
@@ -97,7 +97,9 @@ def _risks(results: xr.Dataset, bridge: Groups) -> Columns:
     return table | {name: (results[name].values[riskiest], None) for name in shown if name in results}
 
 
-def _unassessed(results: xr.Dataset) -> pd.DataFrame:
+def unassessed_bridges(results: xr.Dataset) -> pd.DataFrame:
+    """The rows of the bridges that have no usable row, riskiest first."""
+
     def of(name: str) -> np.ndarray:
         return results[f"unassessed_{name}"].values
 
@@ -119,13 +121,14 @@ def _unassessed(results: xr.Dataset) -> pd.DataFrame:
         risk_basis=np.where(listed, IN_DOLLARS, ""),
         in_nbi=listed,
         nbi_scour_code=of("nbi_scour_code"),
-    )
+    ).sort_values("risk", ascending=False, kind="stable")
 
 
-def bridge_table(results: xr.Dataset, units: str | None = None) -> pd.DataFrame:
-    """The table of bridges.csv: by status, and then in the order of each bridge's most urgent foundation."""
+def assessed_bridges(
+    results: xr.Dataset, rank: Groups, units: str | None = None
+) -> tuple[dict[str, np.ndarray], Groups]:
+    """The table's columns, in the dataset's order of bridges, and the best `rank` among each one's foundations."""
     bridge = pier_bridges(results["bridge_id"].values)
-    rank = ranks(urgency_order(urgency_keys(results)))
     worst = group_argmax(-rank.astype(np.float64), bridge)
     abutment, critical = results["kind"].values == KINDS[ABUTMENT], results["status"].values == CRITICAL
     counted = {
@@ -142,12 +145,17 @@ def bridge_table(results: xr.Dataset, units: str | None = None) -> pd.DataFrame:
         "evidence": (_evidence(results, bridge), None),
         **_risks(results, bridge),
     }
-    found = pd.DataFrame(Display(units or results.attrs["unit_system"]).columns(table))
-    found["note"] = found["abutments"].map(_NOTES).fillna("") if "abutments" in found else ABUTMENTS
-    found = found.take(np.argsort(rank[worst]))
+    abutments = table["abutments"][0] if "abutments" in table else np.full(len(worst), NOT_ASSESSED, object)
+    table["note"] = first_of({note: abutments == found for found, note in _NOTES.items()}), None
+    return Display(units or results.attrs["unit_system"]).columns(table), rank[worst]
+
+
+def bridge_table(results: xr.Dataset, units: str | None = None) -> pd.DataFrame:
+    """The table of bridges.csv: by status, and then in the order of each bridge's most urgent foundation."""
+    columns, rank = assessed_bridges(results, ranks(urgency_order(urgency_keys(results))), units)
+    found = pd.DataFrame(columns).take(np.argsort(rank))
     if "unassessed" in results.dims:
-        others = _unassessed(results)
-        others = others.sort_values("risk", ascending=False, kind="stable") if "risk" in others else others
+        others = unassessed_bridges(results)
         found = pd.concat([found, others[others.columns.intersection(found.columns)]])
     return found.take(np.argsort(urgency(found["status"].to_numpy(object)), kind="stable")).reset_index(
         drop=True

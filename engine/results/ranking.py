@@ -11,6 +11,7 @@ import xarray as xr
 from ...sites.display import Display
 from ...sites.grouping import Groups
 from ...sites.rejection import FAULT_COLUMNS
+from ...sites.texts import in_arrow
 from ..decisions.status import listed, urgency
 from .variables import VARIABLES
 
@@ -38,7 +39,12 @@ def urgency_keys(results: xr.Dataset) -> pa.Table:
         del keys["risk"]
     if results.attrs["format_version"] == 1:  # they keep the order in which they were stored
         keys.pop("governing_margin", None)
-    return pa.table(keys)
+    return pa.table(
+        {
+            name: in_arrow(values).dictionary_decode() if values.dtype.kind in "OTU" else values
+            for name, values in keys.items()
+        }
+    )
 
 
 def urgency_order(keys: pa.Table) -> Groups:
@@ -65,16 +71,21 @@ def ranks(order: Groups) -> Groups:
     return rank
 
 
-def pier_columns(results: xr.Dataset, rank: Groups | None = None, units: str | None = None) -> pd.DataFrame:
-    """Any `rank`, then every pier variable as a column, in the dataset's order of piers."""
-    columns: dict[str, tuple[Any, str | None]] = {} if rank is None else {"rank": (rank, None)}
+def shown_columns(results: xr.Dataset, units: str | None = None) -> dict[str, np.ndarray]:
+    """Every pier variable as a column, in the dataset's order of piers."""
+    columns: dict[str, tuple[Any, str | None]] = {}
     for name, variable in VARIABLES.items():
         if name in results and variable.dims[0] == "pier" and variable.tabled:
-            values = results[name].values
+            values = results.variables[name].values
             if len(variable.dims) > 1:
-                values = listed(values, list(results[variable.dims[1]].values))
+                values = listed(values, list(results.variables[variable.dims[1]].values))
             columns[variable.column or name] = values, variable.dimension
-    return pd.DataFrame(Display(units or results.attrs["unit_system"]).columns(columns), copy=False)
+    return Display(units or results.attrs["unit_system"]).columns(columns)
+
+
+def pier_columns(results: xr.Dataset, rank: Groups | None = None, units: str | None = None) -> pd.DataFrame:
+    """The same as a table, after any `rank`."""
+    return pd.DataFrame(({} if rank is None else {"rank": rank}) | shown_columns(results, units), copy=False)
 
 
 def pier_table(results: xr.Dataset, units: str | None = None) -> pd.DataFrame:

@@ -7,10 +7,11 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from ...scenarios.design_floods import EVERY_BRIDGE, Quantiles, variate
+from ...scenarios.design_floods import variate
 from ...sites.conditions import Floats, Texts
 from ...sites.grouping import Groups, group_max, group_min, name_key
 from ...sites.nbi import SCOUR_CRITICAL
+from ...sites.quantiles import Quantiles
 from ..decisions.decide import NOT_ASSESSED, ONE_ASSESSED
 from ..decisions.status import Need, first_of, listed
 from ..decisions.triggers import NOT_REACHED
@@ -103,7 +104,7 @@ def stated_floods(
     flows = scaled(rows["discharge"].to_numpy(float), rows["return_period"].to_numpy(float), wanted, rules)
     found = pd.Series(flows).groupby(rows["key"].to_numpy()).min().reindex(list(years)).to_numpy(copy=True)
     for at, (key, period) in enumerate(years.items()):
-        if (curve := quantiles.get(key, quantiles.get(EVERY_BRIDGE))) is not None:
+        if (curve := quantiles.of([key])[1]).size:
             nearest = np.abs(np.log(curve[0] / period)).argmin(keepdims=True)
             found[at] = scaled(curve[1][nearest], curve[0][nearest], period, rules)[0]
     return found

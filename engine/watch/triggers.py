@@ -15,6 +15,7 @@ from ...sites.gauges.ratings import Rating
 from ...sites.gauges.series import read_rating
 from ...sites.grouping import group_min, name_key
 from ...sites.inventory import read_inventory
+from ...sites.quantiles import NO_QUANTILES
 from ...sites.tables import Source, Table
 from ..assessment import assess, prepare_run
 from ..assumptions import load_assumptions
@@ -144,7 +145,9 @@ def inventory_triggers(inventory: Table | Source, method: str = "field", **setti
         floods = {name: settings.get(name) for name in ("peaks", "quantiles", "flood_units")}
         decisions = prepare_run(inventory, method, assumptions={}, **floods)[0].decisions
     years = dict(zip(lacking["key"], lacking["years"], strict=True))
-    close = stated_floods(inventory.records, decisions.quantiles if decisions else {}, years, triggers.rules)
+    close = stated_floods(
+        inventory.records, decisions.quantiles if decisions else NO_QUANTILES, years, triggers.rules
+    )
     found = lacking.assign(close=close, trigger_basis=_cautious_basis(lacking["years"], lacking["doubt"]))
     found = found[found["close"].notna()]
     return replace(triggers, bridges=pd.concat([bridges.drop(found.index), found], ignore_index=True))

@@ -89,7 +89,7 @@ def test_a_name_cannot_steer_the_terminal(run):
 
 _STOP_WHILE_WRITING = """
 import os, scourcast.engine.results.writing as writing
-writing.write_csv = lambda *_, **__: os.kill(os.getpid(), {})
+writing.finish_tables = lambda *_, **__: os.kill(os.getpid(), {})
 """
 _FULL_DISK = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000))"
 

@@ -2,6 +2,7 @@ import pytest
 import xarray as xr
 
 from scourcast.engine import assess, open_results, streaming
+from scourcast.engine.results import tables, zarr_store
 from scourcast.engine.results.writing import write_results
 from scourcast.sites.errors import InputError
 
@@ -9,7 +10,9 @@ from scourcast.sites.errors import InputError
 @pytest.fixture(autouse=True)
 def small_parts(monkeypatch):
     monkeypatch.setattr(streaming, "_BATCH_ROWS", 45)
-    monkeypatch.setattr(streaming, "ZARR_CHUNK", 110)
+    monkeypatch.setattr(streaming, "CHUNK", 110)
+    monkeypatch.setattr(zarr_store, "CHUNK", 70)
+    monkeypatch.setattr(tables, "_MERGED_ROWS", 50)
 
 
 @pytest.mark.parametrize("order", ["shuffled", "sorted", "unnamed"])

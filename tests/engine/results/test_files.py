@@ -8,8 +8,8 @@ import pytest
 import xarray as xr
 
 from scourcast.engine.results.files import example_folder, output_file, output_folder, placed_name
-from scourcast.engine.results.spreadsheets import write_csv
-from scourcast.engine.results.writing import write_netcdf
+from scourcast.engine.results.netcdf import write_netcdf
+from scourcast.engine.results.spreadsheets import as_table, csv_header, csv_lines, write_csv
 from scourcast.sites.errors import InputError
 
 
@@ -137,11 +137,16 @@ def test_files_are_made_in_a_folder_as_open_as_any_other(tmp_path):
         assert draft.parent.stat().st_mode == (tmp_path / "plain").stat().st_mode
 
 
-def test_excel_is_told_once_that_a_csv_is_utf8(tmp_path):
-    with (tmp_path / "t.csv").open("wb") as file:
-        for header in (True, False):
-            write_csv(pd.DataFrame({"name": ["Río"]}), file, header=header)
-    assert (tmp_path / "t.csv").read_bytes().decode() == '\ufeff"name"\n"Río"\n"Río"\n'
+def test_lines_are_those_of_the_whole_file_and_excel_is_told_that_it_is_utf8(tmp_path):
+    columns = {
+        "name": np.array(["Río", 'two\n"lines"\n', "=1+1", ""], object),
+        "x": np.array([1.5, np.nan, -2, 0]),
+    }
+    write_csv(pd.DataFrame(columns), tmp_path / "t.csv")
+    lines = csv_lines(as_table(columns)).to_pylist()
+    assert lines == ['"Río",1.5\n'.encode(), b'"two\n""lines""\n",\n', b'"\'=1+1",-2\n', b'"",0\n']
+    assert csv_header(list(columns)).decode() == '\ufeff"name","x"\n'
+    assert (tmp_path / "t.csv").read_bytes() == csv_header(list(columns)) + b"".join(lines)
 
 
 def test_many_texts_are_stored_and_read_back_as_they_were(tmp_path):

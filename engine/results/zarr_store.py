@@ -1,0 +1,90 @@
+"""The dataset as a Zarr store, which can be written a part at a time.
+
+Zarr describes the arrays. The chunks go straight through its codecs to their files (Zarr 3, the default chunk key
+encoding), since an assignment to a Zarr array of text takes six times as long, and holds the GIL throughout.
+"""
+
+from collections.abc import Hashable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import xarray as xr
+import zarr
+from numcodecs import Blosc, VLenUTF8
+from zarr.codecs import BloscCodec
+
+CHUNK = 65_536  # rows
+_PACKER = Blosc("lz4")  # scores hardly shrink, so the quickest codec serves
+
+
+class _Column:
+    """One variable, which grows along its first dimension."""
+
+    def __init__(self, folder: Path, first: xr.Variable) -> None:
+        self._folder, self._dims, self._attributes = folder, first.dims, first.attrs
+        self._text = first.dtype.kind in "OTU"
+        self._chunk = np.empty(
+            (CHUNK, *first.shape[1:]), object if self._text else first.dtype.newbyteorder("<")
+        )
+        self._rows = 0
+
+    def add(self, values: np.ndarray) -> None:
+        while len(values):
+            number, start = divmod(self._rows, CHUNK)
+            some, values = values[: CHUNK - start], values[CHUNK - start :]
+            self._chunk[start : start + len(some)] = some
+            self._rows += len(some)
+            if start + len(some) == CHUNK:
+                self._write(number, self._chunk)
+
+    def _write(self, number: int, chunk: np.ndarray) -> None:
+        path = self._folder.joinpath("c", str(number), *"0" * (chunk.ndim - 1))
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(_PACKER.encode(VLenUTF8().encode(chunk) if self._text else chunk))
+
+    def close(self) -> None:
+        chunk = self._chunk[: max(min(self._rows, CHUNK), 1)]
+        zarr.create_array(
+            self._folder,
+            shape=(self._rows, *chunk.shape[1:]),
+            chunks=chunk.shape,
+            dtype=str if self._text else chunk.dtype,
+            compressors=BloscCodec(cname=_PACKER.cname, shuffle="shuffle"),
+            dimension_names=[str(dim) for dim in self._dims],
+            attributes={name: np.asarray(value).tolist() for name, value in self._attributes.items()},
+            zarr_format=3,
+        )
+        number, filled = divmod(self._rows, CHUNK)
+        if filled:
+            chunk[filled:] = "" if self._text else 0
+            self._write(number, chunk)
+
+
+class ZarrWriter:
+    def __init__(self, path: Path) -> None:
+        self._path, self._columns = path, dict[Hashable, _Column]()
+        self._labels = dict[Hashable, xr.Variable]()
+
+    def add(self, part: xr.Dataset) -> None:
+        """Lengthen each of these variables."""
+        for name, values in part.variables.items():
+            if name in part.coords:
+                self._labels[name] = values
+            else:
+                self._column(name, values).add(values.values)
+
+    def _column(self, name: Hashable, values: xr.Variable) -> _Column:
+        if name not in self._columns:
+            self._columns[name] = _Column(self._path / str(name), values)
+        return self._columns[name]
+
+    def close(self, attributes: dict[Any, Any]) -> None:
+        """Finish what was added. The store then opens, and other variables may still be added."""
+        for name, values in self._labels.items():
+            if not (self._path / str(name)).exists():
+                self._column(name, values).add(values.values)
+        while self._columns:
+            self._columns.popitem()[1].close()
+        stored = {str(name): np.asarray(value).tolist() for name, value in attributes.items()}
+        zarr.open_group(self._path, mode="a", zarr_format=3).update_attributes(stored)
