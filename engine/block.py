@@ -234,13 +234,12 @@ def run_block(job: Job, block: pd.DataFrame) -> tuple[Results, Decided | None]:
         }
         decided = decide(site, decisions, scored.stress, found.driver, lacking)
         results |= _variables(*decided.figures) | _notes(rows)
-        for name in (
-            "envelope",
-            "envelope_hec18",
-        ):  # an abutment with too little given has no figure, not one of 0
-            results[name] = np.where(
-                np.isnan(decided.figures.margins.total_scour_hec18), np.nan, results[name]
-            )
+        # An abutment with too little given has no figure, not one of 0.
+        if (blind := np.isnan(decided.figures.margins.total_scour_hec18)).any():
+            for name in ("envelope", "envelope_hec18", "peak_gain", "duration_gain"):
+                results[name][blind] = np.nan
+            for name in ("scour", "equation_scour"):
+                results[name][blind[rows.foundation]] = np.nan
         results |= {f"given_{name}": values for name, values in site.foundations.known().items()}
         flows = decided.flood_flows.known()
         results |= {

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ..physics.hec18 import ALIGNED
 from ..scenarios.definitions import Scenario
 from ..scenarios.stress import FileValues, expand, stress
 from ..sites.conditions import Conditions, Flags, Floats
@@ -13,6 +14,7 @@ from ..sites.grouping import group_max, number_groups
 from ..sites.methods import method_named
 from ..sites.rejection import numbers
 from ..sites.resolved import Resolved
+from .decisions.bare_piers import bare_pier_hec18
 from .decisions.margins import Stress
 from .decisions.scour import Scorer
 from .decisions.site import Site, stated_rows
@@ -40,7 +42,7 @@ class Cells(NamedTuple):
 
 class Scored(NamedTuple):
     cells: Cells
-    hec18: Floats  # of each cell: in full where there is a site, else the plain equation
+    hec18: Floats  # of each cell, with its debris and, where there is a site, its footing
     unlearned: tuple[Floats, Floats] | None  # `scour` and `scour_upper` before the site's own measurements
     stress: Stress | None
 
@@ -110,7 +112,10 @@ def score(
         applies=applies,
     )
     if site is None:
-        return Scored(cells, cells.equation_scour[:, :, 0], unlearned, None)
+        hec18 = cells.equation_scour[:, :, 0].copy()
+        if len(at := np.flatnonzero((flood.debris > 0) | (flood.attack_angle > ALIGNED))):
+            hec18.flat[at] = bare_pier_hec18(flood.take(at))
+        return Scored(cells, hec18, unlearned, None)
 
     design = design_under_stress(site, scenarios, flood)
     hec18 = np.empty(scour.shape)

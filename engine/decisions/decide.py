@@ -31,7 +31,12 @@ from .workings import FloodTable, OtherForms, River, flood_table, other_forms, r
 ASSESSED, ONE_ASSESSED, NOT_ASSESSED = "assessed", "only one assessed", "not assessed"
 
 _TOTALS = ("total_scour_hec18", "margin_hec18", "governing_margin", "scour_elevation", "local_scour_hec18")
-_FLOOD_TOTALS = ("flood_local_scour_hec18", "flood_total_scour_hec18", "flood_scour_elevation")
+_FLOOD_TOTALS = (
+    "flood_contraction",
+    "flood_local_scour_hec18",
+    "flood_total_scour_hec18",
+    "flood_scour_elevation",
+)
 
 Part = TypeVar("Part", Margins, Triggers, FloodTable)
 
@@ -218,7 +223,8 @@ def decide(
     judgement = _judgement(site, read, missing, code, learned)
     whole = _of_bridge(site, judgement.status)
     unseen = (whole.abutments == NOT_ASSESSED) | (whole.abutments == ONE_ASSESSED)
-    case = Case(own, site.rows.bridge_of, read, flow, judgement.status, missing, driver, code, unseen)
+    rated = site.rows.anywhere(~site.floods.stated)
+    case = Case(own, site.rows.bridge_of, read, flow, judgement.status, missing, driver, code, unseen, rated)
     frequency = bool(decisions.quantiles) or {"return_period", "discharge"} <= set(site.rows.records)
     modelled = _modelled(site, curve, leading, read, decisions) if frequency else None
     for chance in modelled or ():  # beyond its flumes, the published model's tail means nothing
@@ -227,10 +233,11 @@ def decide(
     index = risk_index(
         np.maximum(found.total_scour, found.total_scour_hec18), own.foundation_depth, stated["risk"]
     )
+    index = np.where(blind, np.maximum(index, stated["plan"]["unknown_probability"]), index)
     critical = judgement.status == CRITICAL
     table, flood_flows = flood_table(site, curve, read.knot, triggered.largest_flood)
 
-    unknown = lacks(missing, Need.CONTRACTION) & (found.contraction_scour == 0)
+    unknown = (lacks(missing, Need.CONTRACTION) | blind) & (found.contraction_scour == 0)
     unmodelled = ("total_scour", "total_scour_expected", "margin", "local_scour")
     shown = found._replace(
         contraction_scour=np.where(unknown, np.nan, found.contraction_scour),

@@ -65,6 +65,7 @@ class Case(NamedTuple):
     driver: Texts
     nbi_scour_code: Texts
     lacks_abutments: Flags
+    rated: Flags  # a hydraulic model has traced its rating
 
 
 class Measures(NamedTuple):
@@ -162,6 +163,9 @@ def _suits(case: Case, total: Floats, thickness: Floats, assumptions: Assumption
         ABUTMENT_ASSESSMENT: case.lacks_abutments,
     }
     suits["foundation testing"] |= unknown
+    # With a model in hand, a missing flood needs only its discharge.
+    beyond_floods = set(_FILLS["hydraulic study"]) - {Need.DESIGN_FLOOD, Need.CHECK_FLOOD}
+    suits["hydraulic study"] &= ~case.rated | lacks(case.missing, *beyond_floods)
     for existing, needless in _IN_PLACE.items():
         suits |= {action: suits[action] & ~_has(own, existing) for action in needless}
     return suits

@@ -104,7 +104,28 @@ def flood_table(site: Site, curve: Curve, governing: Groups, largest: Floats) ->
         flood_total_scour=np.where(site.foundations.is_abutment[:, None], np.nan, at_floods(scour.by_bound)),
         flood_scour_elevation=site.foundations.bed_elevation[:, None] - at_floods(scour.governing),
     )
-    return table, scour.flow.each(lambda values: at_floods(values).ravel(), knot.size)
+    flows = scour.flow.each(lambda values: at_floods(values).ravel(), knot.size)
+    _overtop_together(site, table, flows)
+    return table, flows
+
+
+def _overtop_together(site: Site, table: FloodTable, flows: Flow) -> None:
+    """A bridge has one overtopping flood: the least that any of its foundations gives. Changes both in place."""
+    flood, bridge = FLOODS.index("overtopping"), site.rows.bridge_of
+    own = flows.discharge[flood :: len(FLOODS)]
+    least = group_min(own, bridge)[bridge]
+    if not len(at := np.flatnonzero(site.gauged & (least > 0) & (own != least))):
+        return
+    rating = gauged_rating(site)[at]
+    there, record = site.along(rating, least[at]), site.ratings.record_at(rating, least[at])
+    for name, values in flows.known().items():
+        values[at * len(FLOODS) + flood] = getattr(there.flow, name)
+    table.flood_row[at, flood] = site.rows.records["source_row"].to_numpy()[record]
+    table.flood_contraction[at, flood] = there.design.contraction
+    table.flood_local_scour_hec18[at, flood] = there.design.local
+    table.flood_total_scour_hec18[at, flood] = there.by_equation
+    table.flood_total_scour[at, flood] = np.where(there.foundations.is_abutment, np.nan, there.by_bound)
+    table.flood_scour_elevation[at, flood] = there.foundations.bed_elevation - there.governing
 
 
 def river(site: Site, *, frequency: bool) -> River:

@@ -23,9 +23,9 @@ _FLOW = ("velocity", "depth", "critical_velocity", "duration")
 _SCORES = ("scour", "scour_upper", "in_domain")
 
 
-def record_figures(results: xr.Dataset, record: int, units: str | None = None) -> dict[str, Any]:
-    """A record's inputs and its results by scenario, in `units` (default: the inventory's), ready for JSON."""
-    display = Display(units or results.attrs["unit_system"])
+def record_figures(results: xr.Dataset, record: int) -> dict[str, Any]:
+    """A record's inputs and its results by scenario, in the inventory's units, ready for JSON."""
+    display = Display(results.attrs["unit_system"])
     labels = {}
 
     def shown(name: str) -> Any:
