@@ -6,13 +6,16 @@ from pathlib import Path
 from tempfile import mkdtemp
 from typing import Any
 
-from harness import Bench, Job
+from harness import Bench, Job, Usage, on
 from inventories import inventory
 from reference import conditions
 
-from scourcast.engine import assess, load_model, open_results, pier_table
+from scourcast.engine import assess, load_model, open_results, pier_table, rejected_table
+from scourcast.engine.models.pier import Prediction
+from scourcast.engine.models.pier.storage import SHIPPED
 from scourcast.engine.results.writing import write_results
-from scourcast.sites import read_inventory
+from scourcast.sites import field_records, read_inventory
+from scourcast.sites.gaps import prepare
 
 SMALL = 20  # records, as in the Knik River example
 ONE_PIER = ["--width", "5ft", "--velocity", "6ft/s", "--depth", "10ft", "--d50", "1.8mm"]
@@ -22,8 +25,8 @@ def _commands(bench: Bench, large: int) -> Iterator[Job]:
     def on_file(command: str, *words: str, suffix: str = ".csv") -> Callable[[int], Callable[[], Any]]:
         return lambda n: partial(bench.command, command, bench.inventory_file(n, suffix, False), *words)
 
-    def template() -> None:
-        bench.command("template", "-o", Path(mkdtemp(dir=bench.folder), "piers.xlsx"))
+    def template() -> Usage:
+        return bench.command("template", "-o", Path(mkdtemp(dir=bench.folder), "piers.xlsx"))
 
     yield Job("`scourcast template`", lambda _: template, 1, unit="workbook")
     yield Job("`scourcast check`", on_file("check"), SMALL, large)
@@ -46,9 +49,6 @@ def _functions(bench: Bench, large: int) -> Iterator[Job]:
         write_results(results(records), folder)
         return folder
 
-    def on(function: Any, argument: Callable[[int], Any], *more: Any) -> Callable[[int], Callable[[], Any]]:
-        return lambda size: partial(function, argument(size), *more)
-
     yield Job("`read_inventory`, DataFrame", on(read_inventory, inventory), SMALL, large)
     for suffix in (".csv", ".parquet", ".xlsx"):
         file = partial(bench.inventory_file, suffix=suffix)
@@ -56,14 +56,20 @@ def _functions(bench: Bench, large: int) -> Iterator[Job]:
             f"`read_inventory`, `{suffix}`",
             on(read_inventory, file),
             SMALL,
-            large // (5 if suffix == ".xlsx" else 1),
+            large // (10 if suffix == ".xlsx" else 1),
         )
     for method in ("field", "published"):
         model = load_model(method)
         yield Job(f"`PierModel.predict`, `{method}`", on(model.predict, conditions), 1, 10 * large, "rows")
-    yield Job("`PierModel.exceedance`", on(load_model().exceedance, conditions, 2.0), 1, 10 * large, "rows")
+    predicted = cache(lambda rows: load_model().predict(conditions(rows)))
+    yield Job("`Prediction.bound`", on(Prediction.bound, predicted, 0.99), 1, 10 * large, "rows")
+    yield Job("`Prediction.exceedance`", on(Prediction.exceedance, predicted, 2.0), 1, 10 * large, "rows")
     yield Job("`assess`", on(assess, lambda n: read_inventory(inventory(n, foundations=False))), SMALL, large)
     yield Job("`pier_table`", on(pier_table, results), SMALL, large)
+    yield Job("`rejected_table`", on(rejected_table, results), SMALL, large)
+    yield Job("`prepare`", on(prepare, lambda n: read_inventory(inventory(n))), SMALL, large)
+    yield Job("`field_records`", lambda _: field_records, 1402)
+    yield Job("`load_model`, from a folder", lambda _: partial(load_model, "field", SHIPPED), 1, unit="model")
     yield Job("`write_results`", lambda n: (results(n), partial(write, n))[1], SMALL, large)
     yield Job("`open_results`, loaded", on(lambda path: open_results(path).load(), write), SMALL, large)
 

@@ -1,15 +1,16 @@
-"""`python benchmarks/critical_chance.py FILE...`: how well `critical_chance` does in counties that it never saw.
+"""How well `critical_chance` does in counties that it never saw: in the files of `--nbi`, or in a made-up state.
 
 A fifth of each file's counties at a time have their scour codes replaced by 6 (not evaluated), and the file is
 screened. So the choice between model and rule, and the calibration, are held out too.
 """
 
-import sys
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from harness import markdown
+from harness import Bench, markdown
+from states import nbi_file
 
 from scourcast.engine.assumptions import load_assumptions
 from scourcast.engine.hyrisk import hyrisk, worst_rating
@@ -38,7 +39,8 @@ def held_out(path: Path) -> pd.DataFrame:
     return pd.DataFrame(found).assign(chance=pd.concat(chances))[evaluated]
 
 
-def main(paths: list[Path]) -> None:
+def tables(bench: Bench) -> Iterator[str]:
+    paths = bench.nbi_files or [nbi_file(bench.folder, 2_000)]
     files = {path.stem: held_out(path) for path in paths}
     lines = [
         [
@@ -53,9 +55,8 @@ def main(paths: list[Path]) -> None:
         ]
         for name, rows in files.items()
     ]
-    print(
-        markdown("By file", ["File", "Evaluated", "Rule's AUC", "AUC", "Expected critical", "Found"], lines)
-    )
+    header = ["File", "Evaluated", "Rule's AUC", "Model's AUC", "Expected critical", "Found"]
+    yield markdown("`critical_chance` by file", header, lines)
     every = pd.concat(files.values())
     lines = [
         [
@@ -65,8 +66,4 @@ def main(paths: list[Path]) -> None:
         ]
         for band, rows in every.groupby(pd.cut(every["chance"], BANDS))
     ]
-    print("\n" + markdown("Calibration", ["Chance", "Bridges", "Mean chance", "Found critical"], lines))
-
-
-if __name__ == "__main__":
-    main([Path(word) for word in sys.argv[1:]])
+    yield markdown("Its calibration", ["Chance", "Bridges", "Mean chance", "Found critical"], lines)

@@ -9,11 +9,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import httpx
 import xarray as xr
-from harness import Bench, Job, duration, markdown, seconds
+from harness import Bench, duration, markdown, seconds
 from inventories import inventory
 
 from scourcast.app.report import write_report
@@ -51,14 +50,6 @@ def _upload(client: httpx.Client, table: bytes) -> None:
         assert run["state"] != "failed", run
         time.sleep(0.02)
         run = client.get(run["url"]).json()
-
-
-def jobs(bench: Bench) -> Iterator[Job]:
-    def stored(records: int) -> Any:
-        bench.command("assess", bench.inventory_file(records), "--no-report", "-o", "stored")
-        return partial(bench.command, "report", "stored")
-
-    yield Job("`scourcast report`", stored, 20, bench.size(100_000))
 
 
 def tables(bench: Bench) -> Iterator[str]:

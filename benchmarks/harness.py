@@ -1,17 +1,20 @@
 """Timing and tables, shared by the parts."""
 
+import re
 import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from inventories import write_inventory
 
 PATIENCE = 1.0  # seconds after which a measurement is not repeated
-JOB_HEADER = ["Command or function", "Small input", "Time", "Large input", "Time", "Per item"]
+_JOB_PATIENCE = 0.2
+JOB_HEADER = ["Command or function", "Small input", "Time", "Large input", "Time", "Per item", "Peak memory"]
 
 # A child's peak memory counts its parent's at the fork, so a small process stands in between.
 _METER = """
@@ -32,6 +35,7 @@ class Usage(NamedTuple):
 class Bench:
     scale: float
     folder: Path  # scratch, and where commands run
+    nbi_files: Sequence[Path] = ()
 
     def size(self, full: int) -> int:
         return max(1, round(full * self.scale))
@@ -57,7 +61,10 @@ class Bench:
 
 
 class Job(NamedTuple):
-    """A row of the table of commands and functions. `prepare(size)` is not timed; the call it returns is."""
+    """A row of the table of commands and functions. `prepare(size)` is not timed; the call it returns is.
+
+    A command's name starts with "`scourcast ", and its call returns a `Usage`.
+    """
 
     name: str
     prepare: Callable[[int], Callable[[], Any]]
@@ -103,15 +110,29 @@ def markdown(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]
     return "\n".join([f"### {title}\n", *map(line, lines)])
 
 
-def job_row(job: Job) -> list[str]:
-    """Its cells under JOB_HEADER. The last is the extra time for each extra item."""
-    small = job.prepare(job.small)
-    small()  # compiles, and fills the caches
-    quick = seconds(small, PATIENCE / 4)
+def on(function: Callable[..., Any], argument: Callable[[int], Any], *more: Any) -> Callable[[int], partial]:
+    """A job's `prepare`, for a function whose first argument is made from the size."""
+    return lambda size: partial(function, argument(size), *more)
+
+
+def job_row(job: Job, warm: set[str]) -> list[str]:
+    """Its cells under JOB_HEADER. `warm` holds the commands that have run, and so need no untimed first run."""
+    small, command = job.prepare(job.small), re.match(r"`scourcast [\w-]+", job.name)
+    if not command or command[0] not in warm:
+        small()  # compiles, and fills the caches
+        warm.add(command[0] if command else "")
+    quick = seconds(small, _JOB_PATIENCE / 2)
     unit = job.unit.removesuffix("s") if job.small == 1 else job.unit
     row = [job.name, f"{job.small:,} {unit}", duration(quick)]
     if job.large is None or job.large <= job.small:
-        return [*row, "", "", ""]
-    slow = seconds(job.prepare(job.large))
-    each = (slow - quick) / (job.large - job.small)
-    return [*row, f"{job.large:,}", duration(slow), duration(each) if each > 0 else ""]
+        return [*row, "", "", "", ""]
+    large = job.prepare(job.large)
+    slow, peak = large() if command else (seconds(large, _JOB_PATIENCE), 0)
+    each = (slow - quick) / (job.large - job.small)  # the extra time for each extra item
+    return [
+        *row,
+        f"{job.large:,}",
+        duration(slow),
+        duration(each) * (each > 0),
+        f"{peak / 1e9:.2f} GB" * (peak > 0),
+    ]

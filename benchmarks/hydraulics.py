@@ -2,15 +2,17 @@
 
 import runpy
 from collections.abc import Callable, Iterator
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from harness import Bench, Job, duration, markdown, ratio, seconds
+from harness import Bench, Job, duration, markdown, on, ratio, seconds
 
+from scourcast.engine.hydraulics.studies import read_study
 from scourcast.physics.hydraulics.geometry import River, Section
 from scourcast.physics.hydraulics.profile import LEVEL, lay_out
+from scourcast.sites.ras import import_ras
 from scourcast.sites.rivers.survey_columns import survey_template
 
 FLOWS = np.linspace(40, 400, 50)  # m3/s
@@ -109,11 +111,12 @@ def tables(bench: Bench) -> Iterator[str]:
 
 
 def jobs(bench: Bench) -> Iterator[Job]:
-    def survey(bridges: int) -> Callable[[], Any]:
-        folder = write_survey(bench.folder / f"survey-{bridges}", bridges)
-        return partial(bench.command, "hydraulics", folder, "-o", f"surveyed-{bridges}.csv")
+    @cache
+    def survey(bridges: int) -> Path:
+        return write_survey(bench.folder / f"survey-{bridges}", bridges)
 
-    def project(sections: int) -> Callable[[], Any]:
+    @cache
+    def project(sections: int) -> Path:
         made = runpy.run_path(str(Path(__file__).parents[1] / "tests/sites/rivers/conftest.py"))
         files, folder = made["elm_creek"](), bench.folder / f"project-{sections}"
         files["g01"] += "".join(
@@ -122,8 +125,12 @@ def jobs(bench: Bench) -> Iterator[Job]:
         folder.mkdir()
         for extension, text in files.items():
             (folder / f"Elm.{extension}").write_text(text, encoding="utf-8")
-        return partial(bench.command, "import-ras", folder / "Elm.p01", "-o", f"imported-{sections}.csv")
+        return folder / "Elm.p01"
 
-    yield Job("`scourcast import-ras`", project, 5, bench.size(5_000), unit="sections")
-    yield Job("`scourcast hydraulics`", survey, 1, bench.size(1_000), unit="bridges")
-    yield Job("`scourcast hydraulics`", survey, bench.size(1_000), bench.size(10_000), unit="bridges")
+    def command(name: str, source: Callable[[int], Path]) -> Callable[[int], partial]:
+        return lambda size: partial(bench.command, name, source(size), "-o", f"{name}-{size}.csv")
+
+    yield Job("`scourcast import-ras`", command("import-ras", project), 5, bench.size(2_000), "sections")
+    yield Job("`import_ras`", on(import_ras, project), 5, bench.size(2_000), "sections")
+    yield Job("`scourcast hydraulics`", command("hydraulics", survey), 1, bench.size(100), "bridges")
+    yield Job("`read_study`, a survey", on(read_study, survey), 1, bench.size(100), "bridges")

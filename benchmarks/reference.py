@@ -37,6 +37,7 @@ def reference_members() -> dict[str, Any]:
     }
 
 
+@cache
 def conditions(rows: int) -> Conditions:
     """Generated piers, with their gaps filled."""
     usable = prepare(read_inventory(inventory(rows + rows // 100 + 10))).conditions

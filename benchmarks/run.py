@@ -1,7 +1,8 @@
 """Print scourcast's speed as Markdown tables: python benchmarks/run.py [PART ...] [--scale SHARE]
 
 A part is a file in this folder that defines `tables(bench)`, which yields Markdown, or `jobs(bench)`, which
-yields `harness.Job`s. The jobs of all the parts make one table, printed last.
+yields `harness.Job`s. The jobs of all the parts make one table, printed last. `--jobs` prints that table alone,
+and `--jobs --scale 10` shows how time and memory grow.
 """
 
 import os
@@ -26,13 +27,14 @@ from llvmlite.binding import get_host_cpu_name
 SOURCES = {path.stem: path.read_text(encoding="utf-8") for path in sorted(Path(__file__).parent.glob("*.py"))}
 PARTS = [name for name, source in SOURCES.items() if re.search(r"\ndef (tables|jobs)\(", source)]
 PARTS.sort(key=lambda name: (name != "scoring", name != "pipeline"))  # the headline figures first
+_WARM: set[str] = set()
 
 
 def _print_part(name: str, kind: str, bench: Bench) -> bool:
     """Whether it ran to the end. One that fails should not cost the others' figures."""
     try:
         for item in getattr(import_module(name), kind)(bench):
-            print(line(job_row(item)) if kind == "jobs" else f"{item}\n", flush=True)
+            print(line(job_row(item, _WARM)) if kind == "jobs" else f"{item}\n", flush=True)
     except Exception:
         traceback.print_exc()
         return False
@@ -43,6 +45,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("parts", metavar="PART", nargs="*", help=f"{', '.join(PARTS)} (default: all)")
     parser.add_argument("--scale", type=float, default=1.0, help="share of the full input sizes to use")
+    parser.add_argument(
+        "--jobs", action="store_true", help="print only the table of every command and function"
+    )
+    parser.add_argument(
+        "--nbi", metavar="FILE", nargs="+", type=Path, default=[], help="states' files, for critical_chance"
+    )
     args = parser.parse_args()
     if unknown := set(args.parts) - set(PARTS):
         parser.error(f"no part is called {', '.join(unknown)}; choose from {', '.join(PARTS)}")
@@ -56,11 +64,12 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         # Commands start from compiled bytecode, as after a pip install, however this environment was made.
         os.environ.update(PYTHONDONTWRITEBYTECODE="", PYTHONPYCACHEPREFIX=str(Path(folder, "bytecode")))
-        for kind in ("tables", "jobs"):
+        bench = Bench(args.scale, Path(folder), [path.resolve() for path in args.nbi])
+        for kind in ("jobs",) if args.jobs else ("tables", "jobs"):
             names = [name for name in args.parts or PARTS if f"\ndef {kind}(" in SOURCES[name]]
             if names and kind == "jobs":
                 print(markdown("Every command and function", JOB_HEADER, []))
-            failed += [name for name in names if not _print_part(name, kind, Bench(args.scale, Path(folder)))]
+            failed += [name for name in names if not _print_part(name, kind, bench)]
     sys.exit(f"Failed: {', '.join(failed)}" if failed else 0)
 
 

@@ -1,15 +1,20 @@
-"""Outside data: a national bridge inventory, annual peaks and a gauge's hydrograph."""
+"""Outside data: a national bridge inventory, annual peaks, a gauge's hydrograph and surveyed sections."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from harness import Bench, Job, duration, markdown
+from harness import Bench, Job, duration, markdown, on
 from states import nbi_file, snbi_file
 
+from scourcast.engine.screening import screen
+from scourcast.engine.sections import channels
+from scourcast.scenarios.frequency import fit_frequency
 from scourcast.sites.hydrograph import read_hydrograph
+from scourcast.sites.peaks import read_peaks
+from scourcast.sites.sections import read_sections
 
 
 def _peaks_file(bench: Bench, years: int) -> Path:
@@ -43,22 +48,35 @@ def tables(bench: Bench) -> Iterator[str]:
     yield markdown("`scourcast screen`", ["Run", "Bridges", "File", "Time", "Peak memory"], lines)
 
 
-def jobs(bench: Bench) -> Iterator[Job]:
-    def screen(bridges: int) -> partial:
-        return partial(bench.command, "screen", nbi_file(bench.folder, bridges), "-o", "screening")
+def _sections(bridges: int) -> pd.DataFrame:
+    """Five surveys of forty points at each bridge."""
+    bridge, year, point = np.indices((bridges, 5, 40)).reshape(3, -1)
+    ground = 100 + ((point - 20) / 6) ** 2 - 0.1 * year + np.random.default_rng(0).normal(0, 0.3, len(point))
+    return pd.DataFrame(
+        {
+            "bridge_id": bridge.astype(str),
+            "date": 2000 + 5 * year,
+            "station_ft": 5 * point,
+            "elevation_ft": ground,
+        }
+    )
 
-    yield Job("`scourcast screen`", screen, 100, bench.size(500_000), "bridges")
+
+def jobs(bench: Bench) -> Iterator[Job]:
+    state, peaks = partial(nbi_file, bench.folder), partial(_peaks_file, bench)
+
+    def command(name: str, file: Callable[[int], Path], *words: str) -> Callable[[int], partial]:
+        return lambda size: partial(bench.command, name, file(size), *words)
+
+    bridges, surveyed = bench.size(50_000), bench.size(1_000)
     yield Job(
-        "`scourcast floods`",
-        lambda n: partial(bench.command, "floods", _peaks_file(bench, n)),
-        20,
-        200,
-        "peaks",
+        "`scourcast screen --budget`", command("screen", state, "--budget", "50M"), 100, bridges, "bridges"
     )
-    yield Job(
-        "`read_hydrograph`",
-        lambda n: partial(read_hydrograph, _hydrograph_file(bench, n)),
-        100,
-        bench.size(10**6),
-        "readings",
-    )
+    yield Job("`screen`", on(screen, state), 100, bridges // 10, "bridges")
+    yield Job("`scourcast floods`", command("floods", peaks), 20, 200, "peaks")
+    yield Job("`read_peaks`", on(read_peaks, peaks), 20, 200, "peaks")
+    yield Job("`fit_frequency`", on(fit_frequency, lambda years: read_peaks(peaks(years))), 20, 200, "peaks")
+    flows = partial(_hydrograph_file, bench)
+    yield Job("`read_hydrograph`", on(read_hydrograph, flows), 100, bench.size(100_000), "readings")
+    yield Job("`read_sections`", on(read_sections, _sections), 1, surveyed, "bridges")
+    yield Job("`channels`", on(channels, lambda n: read_sections(_sections(n))), 1, surveyed, "bridges")

@@ -12,6 +12,9 @@ import pandas as pd
 from harness import Bench, Job
 from inventories import inventory
 
+from scourcast.engine import assess
+from scourcast.engine.watch import action_levels, watch
+
 AT = pd.Timestamp("2024-05-06 12:00Z")
 READINGS = 96  # a day's, of discharge and of stage
 BRIDGES_A_GAUGE = 10
@@ -53,7 +56,6 @@ def _as_csv(rows: pd.DataFrame, path: Path) -> None:
 # How the readings are written, and whether each gauge has a file of its own.
 FORMS = {
     "one CSV file": (_as_csv, False),
-    "one JSON file": (_as_json, False),
     "a JSON file a gauge": (_as_json, True),
     "a CSV file a gauge": (_as_csv, True),
 }
@@ -88,7 +90,19 @@ def jobs(bench: Bench) -> Iterator[Job]:
         shutil.rmtree(folder := bench.folder / "watch", ignore_errors=True)
         return partial(bench.command, *write_night(folder, bridges, form))
 
-    for form in FORMS:
-        yield Job(
-            f"`scourcast watch`, {form}", partial(prepare, form), 10, bench.size(20_000), unit="bridges"
+    def in_python(bridges: int) -> Callable[[], Any]:
+        prepare("one CSV file", bridges)
+        folder = bench.folder / "watch"
+        return partial(
+            watch, assess(folder / "piers.csv"), folder / "gauges.csv", [folder / "readings"], at=AT
         )
+
+    def one_bridge(bridges: int) -> Callable[[], Any]:
+        results = in_python(bridges).args[0]
+        return partial(action_levels, results, results["bridge_id"].values[0])
+
+    bridges = bench.size(2_000)
+    for form in FORMS:
+        yield Job(f"`scourcast watch`, {form}", partial(prepare, form), 10, bridges, "bridges")
+    yield Job("`watch`", in_python, 10, bridges, "bridges")
+    yield Job("`action_levels`", one_bridge, 10, bridges, "bridges")

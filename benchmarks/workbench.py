@@ -30,13 +30,22 @@ def _bridges(bench: Bench, rows: int) -> Path:
 def jobs(bench: Bench) -> Iterator[Job]:
     def train(rows: int) -> partial:
         return partial(
-            bench.command, "train", "afflux", _bridges(bench, rows), "--families", "svr", "-o", "svr"
+            bench.command,
+            "train",
+            "afflux",
+            _bridges(bench, rows),
+            "--families",
+            "svr",
+            "--trials",
+            4,
+            "-o",
+            "svr",
         )
 
     def trained() -> Path:
         if not (bench.folder / "afflux").exists():
-            table = _bridges(bench, TRAINING_ROWS)
-            bench.command("train", "afflux", table, "--families", "gaussian_process_matern", "-o", "afflux")
+            options = "--families", "gaussian_process_matern", "--trials", 1, "-o", "afflux"
+            bench.command("train", "afflux", _bridges(bench, TRAINING_ROWS), *options)
         return bench.folder / "afflux"
 
     def predict(rows: int) -> partial:
@@ -48,7 +57,7 @@ def jobs(bench: Bench) -> Iterator[Job]:
         return partial(predict_table, load_model(trained()), _bridges(bench, rows))
 
     one_bridge = ("predict", "afflux", "--depth", "3m", "--froude", 0.3, "--blockage", 0.3)
-    yield Job("`scourcast train afflux --families svr`", train, TRAINING_ROWS, None, "rows")
+    yield Job("`scourcast train afflux --families svr --trials 4`", train, TRAINING_ROWS, None, "rows")
     yield Job("`scourcast predict --model DIR TABLE`", predict, 20, bench.size(100_000), "rows")
     yield Job("`predict_table`", in_python, 20, bench.size(100_000), "rows")
     yield Job("`scourcast predict afflux`", lambda _: partial(bench.command, *one_bridge), 1, None, "bridge")
