@@ -2,17 +2,16 @@
 
 import hashlib
 import inspect
-import logging
 import math
 from collections.abc import Callable
 from functools import cache, wraps
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple, get_type_hints
 
-import numba
 import numpy as np
 from numba import extending
-from numba.core import cgutils, event, types
+
+from .compiler import dispatcher, link, once, row_loop
 
 intrinsic: Callable[..., Any] = (
     extending.intrinsic
@@ -33,56 +32,31 @@ Positive = Annotated[float, Domain(math.ulp(0.0))]
 
 
 @cache
-def _say_compiling() -> None:
-    logging.getLogger("scourcast").info(
-        "Compiling for this computer. That takes some seconds, and is done only once."
-    )
-
-
-class _CompileNotice(event.Listener):
-    def on_start(self, _: event.Event) -> None:
-        _say_compiling()
-
-    def on_end(self, _: event.Event) -> None:
-        pass
-
-
-event.register("numba:compile", _CompileNotice())
-
-
-@cache
 def _digest(folder: Path) -> str:
     sources = sorted({*folder.glob("*.py"), *Path(__file__).parent.glob("*.py")})
     return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()[:10]
 
 
-def kernel(function: Callable[..., Any] | None = None, /, **options: Any) -> Any:
-    """`numba.njit` that releases the GIL, divides as NumPy does, and is cached.
-
-    Numba notices a change in the function's own file only. It names cache files after `__qualname__`, so a
+def _add_digest(source: Callable[..., Any]) -> None:
+    """Numba notices a change in the function's own file only. It names cache files after `__qualname__`, so a
     digest there also renews them when anything changes in the function's folder or in `physics`.
     """
+    source.__qualname__ += "_" + _digest(Path(source.__code__.co_filename).parent)
+
+
+def kernel(function: Callable[..., Any] | None = None, /, **options: Any) -> Any:
+    """`numba.njit` that releases the GIL, divides as NumPy does, and is cached. The result is a plain function."""
     if function is None:
         return lambda function: kernel(function, **options)
-    function.__qualname__ += "_" + _digest(Path(function.__code__.co_filename).parent)
-    options = {"nogil": True, "error_model": "numpy", **options}
-    try:
-        return numba.njit(function, cache=True, **options)
-    except RuntimeError:  # neither the install folder nor the user's cache folder is writable
-        return numba.njit(function, **options)
+    compiled = once(lambda: dispatcher(function, **options))
 
+    @wraps(function)
+    def call(*args: Any, **kwargs: Any) -> Any:
+        return compiled()(*args, **kwargs)
 
-@intrinsic
-def _row(_: Any, columns: Any, index: Any) -> Any:
-    """`tuple(column[index] for column in columns)`, which numba cannot compile as written."""
-    row = types.UniTuple(types.float64, len(columns))
-
-    def build(context: Any, builder: Any, _: Any, values: Any) -> Any:
-        arrays = zip(columns, cgutils.unpack_tuple(builder, values[0]), strict=True)
-        starts = [context.make_array(kind)(context, builder, array).data for kind, array in arrays]
-        return context.make_tuple(builder, row, [builder.load(builder.gep(at, [values[1]])) for at in starts])
-
-    return row(columns, index), build
+    _add_digest(function)
+    link(call, function, **options)
+    return call
 
 
 def _numbers(name: str, value: Any, domain: Domain) -> np.ndarray:
@@ -105,37 +79,30 @@ def equation(formula: Callable[..., Any]) -> Callable[..., Any]:
     """
     signature = inspect.signature(formula)
 
-    @cache
+    @once
     def prepared() -> tuple[Any, list[Domain]]:
-        def loop(columns: Any, out: Any) -> None:
-            for i in range(len(out)):
-                out[i] = function(*_row(columns, i))
-
         hints = get_type_hints(formula, include_extras=True)
         domains = [getattr(hints[name], "__metadata__", [Domain()])[0] for name in signature.parameters]
-        source = Path(formula.__code__.co_filename)
-        loop.__qualname__ = f"{source.stem}_{formula.__name__}_{_digest(source.parent)}"  # a cache file each
-        return kernel(loop), domains
+        return row_loop(formula, part), domains
 
     @wraps(formula)
     def function(*args: Any, **kwargs: Any) -> Any:
         loop, domains = prepared()
-        given = signature.bind(*args, **kwargs)
-        given.apply_defaults()
+        given = signature.bind(*args, **kwargs).arguments
         values = [
-            _numbers(*item, domain) for item, domain in zip(given.arguments.items(), domains, strict=True)
+            _numbers(name, given.get(name, parameter.default), domain)
+            for (name, parameter), domain in zip(signature.parameters.items(), domains, strict=True)
         ]
         shape = np.broadcast(*values).shape
-        columns = tuple(_column(value, shape) for value in values)
         out = np.empty(shape)
-        loop(columns, out.reshape(-1))
+        loop([out, *(_column(value, shape) for value in values)])
         for value, (low, high, _) in zip(values, domains, strict=True):
             if not (low <= float(value) <= high if value.ndim == 0 else _within(value, low, high)):
                 np.copyto(out, np.nan, where=~((value >= low) & (value <= high)))
         return out if shape else float(out)
 
-    options: Any = {"forceinline": True, "error_model": "numpy"}
-    extending.overload(function, jit_options=options, strict=False)(lambda *args, **kwargs: formula)
+    _add_digest(formula)
+    part = link(function, formula, floats=True, forceinline=True)
     return function
 
 
@@ -144,7 +111,6 @@ def _within(values: np.ndarray, low: float, high: float) -> bool:
 
 
 def _column(values: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
-    """Flat, contiguous and read-only whatever came in, so that one compiled loop serves every call."""
-    column = (values if values.shape == shape else np.full(shape, values)).ravel()
-    column.flags.writeable = False
-    return column
+    """An argument with a value for every row, side by side in memory."""
+    ready = values.shape == shape and values.flags.c_contiguous and values.flags.aligned
+    return values if ready else np.full(shape, values)

@@ -42,11 +42,20 @@ def polynomial(_: Any, x: Any, coefficients: Any) -> Any:
     return types.float64(types.float64, coefficients), build
 
 
+@intrinsic
+def _recast(_: Any, x: Any) -> Any:
+    """A float's bits as an integer, or the reverse."""
+    other = types.int64 if x == types.float64 else types.float64
+    return other(x), lambda context, builder, _, values: builder.bitcast(
+        values[0], context.get_value_type(other)
+    )
+
+
 @equation
 def exp(x: Signed) -> float:
     """e to the power x, as 2^n e^r with r within half of ln 2."""
     rounded = x * (1 / _LN2) + _ROUNDER
-    scale = np.int64((np.float64(rounded).view(np.int64) + 1023) << 52).view(np.float64)
+    scale = _recast((_recast(rounded) + 1023) << 52)
     value = polynomial(x - (rounded - _ROUNDER) * _LN2, _EXP) * scale
     value = 0.0 if x < -708.0 else value
     return math.inf if x > 709.0 else value
@@ -55,9 +64,9 @@ def exp(x: Signed) -> float:
 @equation
 def log(x: float) -> float:
     """The natural logarithm, as n ln 2 + 2 atanh((m - 1)/(m + 1)) with x = 2^n m and m near 1."""
-    bits = np.float64(x).view(np.int64)
+    bits = _recast(x)
     exponent = (bits - _ROOT_HALF_BITS) >> 52
-    mantissa = np.int64(bits - (exponent << 52)).view(np.float64)
+    mantissa = _recast(bits - (exponent << 52))
     ratio = (mantissa - 1.0) / (mantissa + 1.0)
     value = np.int32(exponent) * _LN2 + 2.0 * ratio * polynomial(ratio * ratio, _ATANH)
     value = value if x < math.inf else x

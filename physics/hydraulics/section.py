@@ -26,13 +26,13 @@ class Wet(NamedTuple):
     head: float  # the velocity head of a unit flow, alpha / (2 g A^2)
 
 
-@kernel(inline="always")
+@kernel(forceinline=True)
 def submerged(depth: float, rise: float) -> tuple[float, float]:
     """The wet share of an edge whose foot is `depth` under water, and the mean depth over that share."""
     return (1.0, depth - 0.5 * rise) if depth >= rise else (depth / rise, 0.5 * depth)
 
 
-@kernel(inline="always")
+@kernel(forceinline=True)
 def strip_conveyance(area: float, drag: float) -> float:
     return area * math.exp(math.log(area / drag) * (2.0 / 3.0)) if area > 0.0 and drag > 0.0 else 0.0
 

@@ -1,5 +1,7 @@
 import math
 import pickle
+import subprocess
+import sys
 
 import numba
 import numpy as np
@@ -64,3 +66,46 @@ def test_elementary_functions_agree_with_numpy():
 def test_elementary_functions_at_their_ends():
     assert elementary.exp([-math.inf, -1e4, 0, 1e4, math.inf]).tolist() == [0, 0, 1, math.inf, math.inf]
     assert elementary.log([0, 1, math.inf]).tolist() == [-math.inf, 0, math.inf]
+
+
+@pytest.mark.parametrize(
+    "width", [np.arange(1.0, 9)[::2], np.frombuffer(b"." + np.ones(4).tobytes(), offset=1)]
+)
+def test_a_strided_or_misaligned_column_is_read_as_it_stands(width):
+    depth = np.asfortranarray(np.arange(1.0, 9).reshape(2, 4))
+    expected = [[hec18(a, y, 2) for a, y in zip(width, row, strict=True)] for row in depth]
+    assert hec18(width, depth, 2).tolist() == expected
+    assert hec18(width, depth[0], 2).tolist() == expected[0]
+
+
+_PROGRAM = """
+import logging, sys
+import numpy as np
+from scourcast.physics.compiled import equation, kernel
+
+@equation
+def scaled(x: float, factor: float = 3.0) -> float:
+    return x * factor
+
+@kernel
+def ends(values, step=1):
+    return values[:: step * (len(values) - 1)].copy()
+
+@kernel
+def total(values):
+    return scaled(ends(values).sum()) + scaled(factor=2, x=1)
+
+logging.basicConfig(level=logging.INFO, stream=sys.stdout, format="%(message).9s")
+print(total(np.arange(1.0, 5)), scaled(2), "numba.np.arraymath" in sys.modules)
+"""
+
+
+def test_compiling_is_announced_once_and_redone_only_when_a_source_changes(tmp_path):
+    def run():
+        return subprocess.check_output([sys.executable, tmp_path / "program.py"], text=True).split()
+
+    (tmp_path / "program.py").write_text(_PROGRAM)
+    assert run() == ["Compiling", "17.0", "6.0", "True"]
+    assert run() == ["17.0", "6.0", "False"]
+    (tmp_path / "neighbour.py").write_text("changed = True")
+    assert run()[0] == "Compiling"

@@ -116,7 +116,7 @@ def features(conditions: Conditions, duration_exponent: float) -> tuple[Floats, 
     return table, backbone
 
 
-@kernel(inline="always")
+@kernel(forceinline=True)
 def kernel_backbone(backbone: Floats) -> Floats:
     """The kernel members take no monotone constraint, so width and flow reach them by a steeper backbone."""
     return backbone * np.sqrt(backbone)
@@ -156,7 +156,7 @@ def spread_terms(table: Floats, scour: Floats) -> Floats:
 
 @kernel
 def spread(table: Floats, scour: Floats, slopes: Floats) -> Floats:
-    flat, out = table.ravel(), np.empty(len(scour))
+    flat, out = table.flat, np.empty(len(scour))
     for i in range(len(scour)):
         total = slopes[0] + slopes[1] * log(scour[i])
         for term in range(len(_TERM_COLUMNS)):

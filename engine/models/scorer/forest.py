@@ -29,7 +29,7 @@ PERMUTED = {16: 256, 8: 64, 4: 0}[TABLE]  # the most leaves for which `look_up` 
 COMPARED = {16: 100, 8: 40, 4: 16}[TABLE]  # the most edges for which testing each beats bisection
 
 # Counting references to arrays would cost more than a tree does, and only allocation needs it.
-_inner = kernel(_nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True)
+_inner = kernel(_nrt=False)
 _rows_seen = 0
 
 
