@@ -36,23 +36,23 @@ def add_afflux_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run_afflux(args: argparse.Namespace) -> int:
     from ..engine.workbench.afflux_formulas import COLUMNS, afflux_at
-    from ..sites.units import display_unit
+    from ..sites.display import Display
     from .one_pier import typed_table
 
     typed = {name: getattr(args, name) for name in _AFFLUX_INPUTS if getattr(args, name) is not None}
     table = typed_table(typed, COLUMNS, args.units)
-    unit = display_unit("length", args.units or table.unit_system)
+    display = Display(args.units or table.unit_system)
     formulas = afflux_at(table.records)
     for found in formulas.values():
-        found["afflux"] /= unit.factor
+        found["afflux"] = display.value(found["afflux"])
     if args.json:
-        print_json({"unit": unit.label, "formulas": formulas})
+        print_json({"unit": display.label(), "formulas": formulas})
         return 0
     rows = [
         (name, each["afflux"], "yes" if each["in_domain"] else "no", each["note"])
         for name, each in formulas.items()
     ]
-    print_table(["formula", f"afflux ({unit.label})", "in domain", ""], rows, digits=3)
+    print_table(["formula", f"afflux ({display.label()})", "in domain", ""], rows, digits=3)
     return 0
 
 
@@ -70,13 +70,14 @@ def run_table(args: argparse.Namespace) -> int:
     from ..engine.results.spreadsheets import write_csv
     from ..engine.workbench.prediction import predict_table
     from ..engine.workbench.stored import load_model
-    from ..sites.units import display_unit, round_si
+    from ..sites.display import Display
+    from ..sites.units import round_si
 
     model = load_model(args.model)
     found = predict_table(model, args.table, args.confidence, **table_options(args))
-    unit = display_unit("length", found.table.unit_system)
-    lengths = {name: f"{name}_{unit.suffix}" for name in found.rows.select_dtypes("float64")}
-    rows = found.rows.assign(**{name: round_si(found.rows[name] / unit.factor) for name in lengths})
+    display = Display(found.table.unit_system)
+    lengths = {name: display.header(name, "length") for name in found.rows.select_dtypes("float64")}
+    rows = found.rows.assign(**{name: round_si(display.value(found.rows[name])) for name in lengths})
     rows = rows.rename(columns=lengths)
     if args.output:
         with output_folder(args.output, "predict", [args.table, args.model]) as folder:
@@ -86,7 +87,7 @@ def run_table(args: argparse.Namespace) -> int:
     if args.json:
         about: dict[str, Any] = {"task": model.task, "model": model.name, "confidence": args.confidence}
         tables = {"predictions": rows.to_dict("records"), "rejected": found.rejected.to_dict("records")}
-        print_json(about | {"unit": unit.label} | tables)
+        print_json(about | {"unit": display.label()} | tables)
     elif args.output:
         say(f"Wrote the {found.task.quantity} of {len(rows):,} rows to {args.output / PREDICTIONS}")
     else:

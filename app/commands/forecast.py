@@ -1,6 +1,7 @@
 """`scourcast forecast`: an inventory through a hydrograph."""
 
 import argparse
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -153,17 +154,21 @@ def run(args: argparse.Namespace) -> int:
         "gaps": hydrograph.gaps,
         "rejected": found.rejected,
     }
-    with output_folder(
-        args.output, "forecast", [args.inventory, args.hydrograph, args.rating, args.model]
-    ) as folder:
-        for name, table in tables.items():
-            if len(table):
-                write_csv(_dated(table), folder / f"{name}.csv")
+    inputs = [args.inventory, args.hydrograph, args.rating, args.model]
+    # Arrow writes a long history without Python, so the plot is drawn meanwhile.
+    with output_folder(args.output, "forecast", inputs) as folder, ThreadPoolExecutor(1) as pool:
+        writing = [
+            pool.submit(write_csv, _dated(table), folder / f"{name}.csv")
+            for name, table in tables.items()
+            if len(table)
+        ]
         if not args.no_plot:
             from ...engine.plots.forecast import forecast_figure
             from ...engine.plots.style import save
 
             save(forecast_figure(found), folder / "forecast.png")
+        for written in writing:
+            written.result()
         files = sorted(path.name for path in folder.iterdir())
     figures = _figures(found) | {"folder": str(args.output), "files": files}
     (print_json if args.json else _print)(figures)

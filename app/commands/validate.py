@@ -84,16 +84,16 @@ def _score_table(args: argparse.Namespace) -> tuple[Any, str, dict[str, Any]]:
     return score_models(models, found, args.confidence), table.unit_system, about
 
 
-def _write(folder: Path, scored: Any, unit: Any, figures: dict[str, Any]) -> None:
+def _write(folder: Path, scored: Any, display: Any, figures: dict[str, Any]) -> None:
     from ...engine.models.pier.validation import prediction_table
     from ...engine.plots.style import save
     from ...engine.plots.validation import validation_figures
     from ...engine.results.spreadsheets import write_csv
 
     (folder / "validation.json").write_text(json.dumps(plain(figures), indent=2), encoding="utf-8")
-    write_csv(prediction_table(scored, unit.factor, unit.suffix), folder / "predictions.csv")
+    write_csv(prediction_table(scored, display), folder / "predictions.csv")
     for name, rows in scored.sets.items():
-        for kind, figure in validation_figures(scored, rows, unit).items():
+        for kind, figure in validation_figures(scored, rows, display).items():
             save(figure, folder / f"{name.replace(' ', '-')}-{kind}.png")
 
 
@@ -207,18 +207,18 @@ def _print(figures: dict[str, Any]) -> None:
 def run(args: argparse.Namespace) -> int:
     from ...engine.models.pier.validation import summary
     from ...engine.results.files import output_folder
-    from ...sites.units import display_unit
+    from ...sites.display import Display
 
     writing = (
         output_folder(args.output, "validate", [args.table, args.model]) if args.output else nullcontext()
     )
     with writing as folder:
         scored, system, about = (_score_table if args.table else _cross_validate)(args)
-        unit = display_unit("length", system)
-        figures = {"method": args.method, "unit": unit.label, "confidence": args.confidence}
-        figures |= {"sets": summary(scored, unit.factor), **about}
+        display = Display(system)
+        figures = {"method": args.method, "unit": display.label(), "confidence": args.confidence}
+        figures |= {"sets": summary(scored, display), **about}
         if folder:
-            _write(folder, scored, unit, figures)
+            _write(folder, scored, display, figures)
     (print_json if args.json else _print)(figures)
     if not args.json:
         say(f"\nWrote plots and predictions to {args.output}" if args.output else "\nFor plots, add -o DIR.")

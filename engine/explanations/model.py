@@ -1,14 +1,13 @@
-"""What drives a model over many records, by the shap library."""
+"""What drives a model over many records, by SHAP values."""
 
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import shap
 
 from ...sites.conditions import Conditions, Floats
+from ...sites.display import Display
 from ...sites.errors import InputError
-from ...sites.units import display_unit
 from ..models.metrics import correlation
 from ..models.pier import PierModel, published
 from ..models.pier.field import FEATURES, features
@@ -16,7 +15,7 @@ from ..models.pier.measurements import bundled_measurements
 from ..models.scorer.members import Trees
 from ..results.variables import VARIABLES
 from ..wording import label
-from .pier import PLAYERS, game, players
+from .pier import PLAYERS, shapley_values
 
 MOST_RECORDS = 500  # a larger table is sampled
 # The input that a plot shows for a player of several.
@@ -52,37 +51,30 @@ class Drivers:
         ]
 
 
-def kernel_shap(model: PierModel, conditions: Conditions) -> tuple[float, Floats]:
-    """Shap's model-agnostic explainer on the compiled scorer. It tries every coalition, so it is exact."""
-    count, rows = len(players(model)), []
-    for row in range(conditions.size):
-        explainer = shap.KernelExplainer(game(model, conditions.take([row])), np.zeros((1, count)))
-        rows.append(explainer.shap_values(np.ones(count), nsamples=2**count, l1_reg=False, silent=True))
-    return float(explainer.expected_value), np.array(rows)
+def _tree_shap(model: PierModel, conditions: Conditions, member: str) -> tuple[float, Floats]:
+    import shap
 
-
-def tree_shap(model: PierModel, conditions: Conditions) -> tuple[float, Floats]:
-    """TreeSHAP of the published method's gradient boosting, the member whose trees add up to scour itself."""
-    trees = model.ensemble.members["gradient_boosting"]
+    trees = model.ensemble.members[member]
     assert isinstance(trees, Trees)
     explainer = shap.TreeExplainer({"trees": trees.shap_trees(), "base_offset": trees.base})
     values = explainer.shap_values(published.features(conditions, model.ranges))
     return float(np.squeeze(explainer.expected_value)), values
 
 
-def _axis(model: PierModel, conditions: Conditions, name: str, system: str) -> tuple[str, Floats]:
+def _axis(model: PierModel, conditions: Conditions, name: str, display: Display) -> tuple[str, Floats]:
     if name in _RANKED:
         column = list(FEATURES).index(_RANKED[name])
         return f"{label(_RANKED[name])} (rank)", features(conditions, model.parameters[0])[0][:, column]
     name = _PLOTTED.get(name, name)
-    unit = display_unit(VARIABLES[name].dimension or "number", system)
-    return f"{label(name)} ({unit.label})".removesuffix(" ()"), getattr(conditions, name) / unit.factor
+    dimension = VARIABLES[name].dimension
+    axis = f"{label(name)} ({display.label(dimension)})".removesuffix(" ()")
+    return axis, display.value(getattr(conditions, name), dimension)
 
 
 def _records(model: PierModel, conditions: Conditions | None) -> tuple[Conditions, Floats]:
     if conditions is None:
         found = bundled_measurements()
-        found = found.take(~found.flume if model.method == "field" else found.complete)
+        found = found.take(found.meant_for(model.method))
         conditions, scour = found.conditions[model.method], found.scour
     else:
         conditions = conditions.take(published.is_wet(conditions))
@@ -98,30 +90,24 @@ def _records(model: PierModel, conditions: Conditions | None) -> tuple[Condition
 def explain_model(model: PierModel, conditions: Conditions | None = None, system: str = "si") -> Drivers:
     """Over `conditions`, or else the bundled records of the kind that the method is meant for."""
     conditions, scour = _records(model, conditions)
-    if model.method == "field":
-        explainer, names, (base, values) = (
-            "kernel SHAP against the typical pier",
-            players(model),
-            kernel_shap(model, conditions),
-        )
+    if member := model.traits.additive_member:
+        explainer, names = f"TreeSHAP of {member.replace('_', ' ')}", model.traits.ranged
+        base, values = _tree_shap(model, conditions, member)
     else:
-        explainer, names, (base, values) = (
-            "TreeSHAP of gradient boosting",
-            published.INPUTS,
-            tree_shap(model, conditions),
-        )
+        explainer, names = "exact SHAP against the typical pier", model.traits.players
+        base, _, values = shapley_values(model, conditions)
     active = np.abs(values).max(axis=0) > 1e-9
     names = tuple(name for name, acts in zip(names, active, strict=True) if acts)
-    axes, shown = zip(*(_axis(model, conditions, name, system) for name in names), strict=True)
-    unit = display_unit("length", system)
+    display = Display(system)
+    axes, shown = zip(*(_axis(model, conditions, name, display) for name in names), strict=True)
     return Drivers(
         explainer=explainer,
         names=list(names),
         labels=[PLAYERS[name][0] if name in PLAYERS else label(name) for name in names],
         axes=list(axes),
         values=np.column_stack(shown),
-        shap=values[:, active] / unit.factor,
-        base=base / unit.factor,
-        scour=scour / unit.factor,
-        unit=unit.label,
+        shap=display.value(values[:, active]),
+        base=display.value(base),
+        scour=display.value(scour),
+        unit=display.label(),
     )

@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.dates import ConciseDateFormatter
 from matplotlib.figure import Figure
 
-from ...sites.units import display_unit
+from ...sites.display import Display
 from ..forecasting import Forecast
 from .palette import BLUE, GREY, INK, ORANGE, PALE, RED
 from .style import new_figure, styled, with_unit
@@ -33,7 +33,8 @@ def _line(axes: Any, points: pd.DataFrame, column: str, **look: Any) -> None:
 @styled
 def forecast_figure(forecast: Forecast) -> Figure:
     """The piers shown are the first to pass their triggers."""
-    length = display_unit("length", forecast.unit_system)
+    display = Display(forecast.unit_system)
+    length = display.unit()
     leading = forecast.piers[forecast.piers["hours_mobile"].notna()].head(PIERS_SHOWN)
     figure, panels = new_figure(8.0, 2.4 + 1.7 * len(leading), nrows=len(leading) + 1, sharex=True)
     for axes, (_, pier) in zip(panels[1:], leading.iterrows(), strict=True):
@@ -62,7 +63,7 @@ def forecast_figure(forecast: Forecast) -> Figure:
         )
         axes.set_ylim(1.05 * axes.get_ylim()[1], 0)
     flow = "discharge" if points.filter(like="discharge").notna().all(axis=None) else "velocity"
-    unit = display_unit(flow, forecast.unit_system)
+    unit = display.unit(flow)
     _line(panels[0], points, f"{flow}_{unit.suffix}", color=INK, lw=1.2)
     panels[0].set(ylabel=with_unit(flow.capitalize(), unit.label), ylim=(0, None))
     gaps, times = forecast.hydrograph.gaps, points["time"]

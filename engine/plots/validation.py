@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 from matplotlib.figure import Figure
 
+from ...sites.display import Display
 from ...sites.methods import METHODS
-from ...sites.units import Unit
 from ..models.pier.measurements import Mask
 from ..models.pier.validation import CALIBRATION_LEVELS, PREDICTORS, Scored, calibration
 from ..wording import label
@@ -31,14 +31,14 @@ def calibration_curve(exceeded: Mapping[str, Mapping[float, float]]) -> Figure:
     return figure
 
 
-def validation_figures(scored: Scored, rows: Mask, unit: Unit) -> dict[str, Figure]:
+def validation_figures(scored: Scored, rows: Mask, display: Display) -> dict[str, Figure]:
     """Parity and residuals are those of the first repeat."""
-    measured = scored.found.scour[rows] / unit.factor
+    measured = display.value(scored.found.scour[rows])
     estimates = {
-        label(name): scored.estimates[0, rows, PREDICTORS.index(name)] / unit.factor for name in _SHOWN
+        label(name): display.value(scored.estimates[0, rows, PREDICTORS.index(name)]) for name in _SHOWN
     }
     return {
-        "parity": parity(measured, estimates, "scour", unit.label),
-        "residuals": residuals(measured, estimates, "scour", unit.label),
+        "parity": parity(measured, estimates, "scour", display.label()),
+        "residuals": residuals(measured, estimates, "scour", display.label()),
         "calibration": calibration_curve(calibration(scored, rows)),
     }

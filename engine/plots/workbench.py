@@ -3,7 +3,7 @@
 import numpy as np
 from matplotlib.figure import Figure
 
-from ...sites.units import Unit
+from ...sites.display import Display
 from ..workbench.comparison import Comparison, Scoring
 from ..workbench.ranking import conservatism
 from ..workbench.samples import group_values, varying
@@ -22,38 +22,40 @@ def _leaders(comparison: Comparison, models: int, equations: int) -> list[str]:
     ]
 
 
-def draw(comparison: Comparison, unit: Unit) -> dict[str, Figure]:
-    """Each plot by name, with lengths in `unit`."""
+def draw(comparison: Comparison, display: Display) -> dict[str, Figure]:
+    """Each plot by name."""
     scoring, insight, model = comparison.scoring, comparison.insight, comparison.model
     quantity, form = comparison.task.quantity, comparison.task.forms[model.form]
-    measured = comparison.measured / unit.factor
+    measured = display.value(comparison.measured)
     few, many = _leaders(comparison, 2, 1), _leaders(comparison, 4, 3)
 
     def shown(source: Scoring, names: list[str]) -> dict[str, np.ndarray]:
-        return {name: source.predictions[name] / unit.factor for name in names}
+        return {name: display.value(source.predictions[name]) for name in names}
 
     names = varying(model.groups)
     groups = group_values(form, comparison.samples.records)[names].to_numpy()[insight.rows]
     measures = {
         f"Mean |SHAP| ({form.ratio})": np.abs(insight.shap).mean(axis=0),
-        f"Shuffled: rise in RMSE ({unit.label})": insight.permutation / unit.factor,
-        f"Dropped: rise in RMSE ({unit.label})": insight.drop_one / unit.factor,
+        f"Shuffled: rise in RMSE ({display.label()})": display.value(insight.permutation),
+        f"Dropped: rise in RMSE ({display.label()})": display.value(insight.drop_one),
     }
-    searches = {name: scoring.losses[name] / unit.factor for name in _leaders(comparison, 6, 0)}
+    searches = {name: display.value(scoring.losses[name]) for name in _leaders(comparison, 6, 0)}
     curves = {name: conservatism(comparison.measured, scoring.predictions[name]) for name in few}
-    errors = (insight.training_error / unit.factor, insight.held_out_error / unit.factor)
+    errors = (display.value(insight.training_error), display.value(insight.held_out_error))
     figures = {
-        "parity": diagnostics.parity(measured, shown(scoring, few), quantity, unit.label),
-        "residuals": diagnostics.residuals(measured, shown(scoring, few), quantity, unit.label),
-        "violins": side_by_side.violins(measured, shown(scoring, many), quantity, unit.label),
-        "taylor": side_by_side.taylor(measured, shown(scoring, many), unit.label),
+        "parity": diagnostics.parity(measured, shown(scoring, few), quantity, display.label()),
+        "residuals": diagnostics.residuals(measured, shown(scoring, few), quantity, display.label()),
+        "violins": side_by_side.violins(measured, shown(scoring, many), quantity, display.label()),
+        "taylor": side_by_side.taylor(measured, shown(scoring, many), display.label()),
         "safety_factors": side_by_side.safety_factors(curves),
-        "learning_curve": side_by_side.learning_curve(insight.sizes, *errors, unit.label),
-        "convergence": side_by_side.convergence(searches, unit.label),
+        "learning_curve": side_by_side.learning_curve(insight.sizes, *errors, display.label()),
+        "convergence": side_by_side.convergence(searches, display.label()),
         "importance": importance.importance(names, measures),
         "beeswarm": importance.beeswarm(names, insight.shap, groups, form.ratio),
         "dependence": importance.dependence(names, insight.shap, groups, form.ratio),
     }
     for by_study in comparison.scorings[1:]:
-        figures["parity_by_study"] = diagnostics.parity(measured, shown(by_study, few), quantity, unit.label)
+        figures["parity_by_study"] = diagnostics.parity(
+            measured, shown(by_study, few), quantity, display.label()
+        )
     return figures

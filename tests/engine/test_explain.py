@@ -4,10 +4,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+import shap
 
 from scourcast.engine import assess, load_model
-from scourcast.engine.explanations.model import explain_model, kernel_shap
-from scourcast.engine.explanations.pier import explain_pier, typical_pier
+from scourcast.engine.explanations.model import explain_model
+from scourcast.engine.explanations.pier import explain_pier, game, typical_pier
 from scourcast.sites import knik_river, read_inventory
 from scourcast.sites.gaps import prepare
 
@@ -22,7 +23,11 @@ def test_contributions_add_up_to_the_scour_and_are_those_of_shap(varied_piers, m
     base = model.predict(typical_pier(model)).scour[0]
     assert explanations[0].base == pytest.approx(base)
     np.testing.assert_allclose(base + shares.sum(axis=1), model.predict(conditions).scour, atol=1e-6)
-    np.testing.assert_allclose(kernel_shap(model, conditions.take(slice(5)))[1], shares[:5], atol=1e-8)
+    for row, own in enumerate(shares[:5]):
+        played, count = game(model, conditions.take([row])), len(own)
+        explainer = shap.KernelExplainer(lambda flags, played=played: played(flags)[0], np.zeros((1, count)))
+        theirs = explainer.shap_values(np.ones(count), nsamples=2**count, l1_reg=False, silent=True)
+        np.testing.assert_allclose(own, theirs, atol=1e-8)
 
 
 def test_only_the_inputs_that_differ_from_the_typical_pier_contribute():

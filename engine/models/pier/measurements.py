@@ -20,6 +20,7 @@ from ....sites.rejection import numbers
 from ....sites.tables import Table
 from ..splits import Rows, Split, make_folds
 from .history import Soundings, by_radar, during_flow, soundings
+from .methods import PIER_METHODS
 from .published import INPUTS, is_wet
 
 MOST_RECORDS = 50_000  # of a user's own; the largest public collection has under 2,000
@@ -62,6 +63,10 @@ class Measurements:
     def complete(self) -> Mask:
         """The flume tests that give all seven inputs of the published method."""
         return self.notes["complete"].to_numpy(bool)
+
+    def meant_for(self, method: str) -> Mask:
+        """The records of the kind that a method is for."""
+        return ~self.flume if PIER_METHODS[method].from_bridges else self.complete
 
     @property
     def weights(self) -> Floats:

@@ -9,11 +9,11 @@ from numpy.typing import ArrayLike
 
 from ....physics.compiled import kernel
 from ....sites.conditions import Conditions, Flags, Floats
-from ...equations import hec18_scour
 from ..scorer import Ensemble
-from . import field, published
+from . import published
 from .distribution import DEFAULT_CONFIDENCE, Prediction, Scatter
 from .history import SiteError
+from .methods import PIER_METHODS, PierMethod
 from .plans import FlowModel
 
 MEMBERS = ("gradient_boosting", "adaboost", "xgboost", "gaussian_process", "kernel_ridge")
@@ -43,24 +43,20 @@ class PierModel:
     flow: FlowModel | None = None
     fingerprint: str = ""  # of the stored arrays
 
+    @property
+    def traits(self) -> PierMethod:
+        return PIER_METHODS[self.method]
+
     def estimates_as(self, fingerprint: str) -> bool:
         """Whether this is that model, or the same fit in a later format."""
         return fingerprint in (self.fingerprint, *self.about.get("same_fit_as", ()))
 
     def predict(self, conditions: Conditions, confidence: float = DEFAULT_CONFIDENCE) -> Prediction:
         """Each row's result depends on that row alone."""
-        floor = np.zeros(conditions.size)
         inside, beyond = np.ones(conditions.size, bool), np.zeros(conditions.size, bool)
         for name, (low, high) in self.ranges.items():
             _mark_range(getattr(conditions, name), low, high, name in GUARDED, inside, beyond)
-        if self.method == "field":
-            members, scour, table = field.estimate(self.ensemble, conditions, self.parameters[0])
-            spread = field.spread(table, scour, self.parameters[1:])
-            if beyond.any():
-                floor = np.where(beyond & (scour > 0), hec18_scour(conditions), 0)
-        else:
-            members, scour = published.estimate(self.ensemble, conditions, self.ranges)
-            spread = published.is_wet(conditions).astype(float)
+        members, scour, spread, floor = self.traits.score(self, conditions, beyond)
         return Prediction(members, scour, inside, spread, floor, self.scatter, confidence)
 
     def exceedance(self, conditions: Conditions, depth: ArrayLike) -> Floats:

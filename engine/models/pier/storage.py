@@ -14,12 +14,13 @@ import numpy as np
 
 from ....sites.conditions import Conditions
 from ....sites.errors import InputError, UsageError
-from ....sites.methods import METHODS
+from ....sites.methods import method_named
 from ..scorer import from_arrays
 from ..scorer.members import require
-from . import field, published
+from . import published
 from .distribution import Scatter
 from .history import SiteError
+from .methods import PIER_METHODS
 from .model import MEMBERS, PierModel
 from .plans import FlowModel
 
@@ -56,14 +57,11 @@ def save_model(model: PierModel, parent: Path) -> None:
 
 
 def _from_arrays(method: str, arrays: Mapping[str, np.ndarray], card: Mapping[str, Any]) -> PierModel:
-    ensemble, inputs = from_arrays(arrays), arrays["inputs"].tolist()
-    columns, parameters = (
-        (len(field.FEATURES), field.PARAMETERS) if method == "field" else (len(published.INPUTS), 0)
-    )
-    require(ensemble.names == MEMBERS and ensemble.features == columns, "it has the wrong members")
+    ensemble, inputs, traits = from_arrays(arrays), arrays["inputs"].tolist(), PIER_METHODS[method]
+    require(ensemble.names == MEMBERS and ensemble.features == traits.features, "it has the wrong members")
     require({*published.INPUTS} <= {*inputs} <= {*Conditions._fields}, "it has the wrong inputs")
     shapes = {
-        "parameters": (parameters,),
+        "parameters": (traits.parameters,),
         "ranges": (len(inputs), 2),
         "typical": (len(inputs),),
         "khan_ismael_k": (),
@@ -72,7 +70,7 @@ def _from_arrays(method: str, arrays: Mapping[str, np.ndarray], card: Mapping[st
     for name, shape in shapes.items():
         require(arrays[name].shape == shape and np.isfinite(arrays[name]).all(), f"{name} is malformed")
     site_error = flow = None
-    if method == "field" and card["format_version"] > 1:
+    if traits.from_bridges and card["format_version"] > 1:
         site_error = SiteError(*arrays["site_error"].tolist())
         flow = FlowModel(arrays["flow_slopes"], arrays["flow_limits"], float(arrays["flow_stretch"]))
     return PierModel(
@@ -126,14 +124,13 @@ def _shipped(method: str) -> PierModel:
 
 def load_model(method: str = "field", path: Path | str | None = None) -> PierModel:
     """The shipped model, or the one in the folder that `scourcast train pier` wrote."""
-    if method not in METHODS:
-        raise UsageError(f"Unknown method {method!r}: use 'field' or 'published'.")
+    method_named(method)  # refuses an unknown one
     return _shipped(method) if path is None else _read(method, Path(path))
 
 
 def flow_model(model: PierModel) -> FlowModel:
     """The model's estimate of a flow from plans, or the reason that it has none."""
-    if model.method != "field":
+    if not model.traits.from_bridges:
         raise UsageError("--estimate-flow goes with the field method.")
     if model.flow is None:
         raise UsageError(

@@ -35,13 +35,13 @@ from .measurements import (
     left_out_note,
     measurements,
 )
+from .methods import PIER_METHODS
 from .model import PierModel
 from .plans import FlowModel
 from .plans_fitting import fit_flow, from_plans
 from .storage import save_model
 
 CALIBRATION_FOLDS = 5
-_RANGED = {"field": ("width", "attack_angle", *published.INPUTS), "published": published.INPUTS}
 
 
 class _Fitted(NamedTuple):
@@ -55,7 +55,7 @@ class _Fitted(NamedTuple):
 
 def input_ranges(found: Measurements, method: str) -> published.Ranges:
     """What the records cover. A stand-in for a blank cell is no evidence, so only given figures of the bed count."""
-    columns = {name: getattr(found.conditions[method], name) for name in _RANGED[method]}
+    columns = {name: getattr(found.conditions[method], name) for name in PIER_METHODS[method].ranged}
     columns |= {name: found.notes[name].to_numpy(float) for name in ("d50", "sigma_g")}
     return {name: (float(np.nanmin(values)), float(np.nanmax(values))) for name, values in columns.items()}
 
@@ -121,12 +121,11 @@ _FITTERS: dict[str, Callable[[Measurements], _Fitted]] = {"field": _fit_field, "
 
 
 def fit_model(found: Measurements, method: str) -> PierModel:
-    """The published method learns only from the flume tests that give all seven of its inputs."""
-    found = found if method == "field" else found.take(found.complete)
+    found = found if PIER_METHODS[method].from_bridges else found.take(found.complete)
     with threadpool_limits(1):  # the same sums on any number of cores, and faster on tables this small
         ensemble, parameters, scatter, held_out, site_error, flow = _FITTERS[method](found)
     c, ranges = found.conditions[method], input_ranges(found, method)
-    scored = ~found.flume if method == "field" else np.ones(len(found), bool)
+    scored = found.meant_for(method)
     shape = khan_ismael(c.width_normal, c.depth, c.velocity, 1.0)
     return PierModel(
         method=method,

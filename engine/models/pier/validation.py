@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ....sites.conditions import Floats
+from ....sites.display import Display
 from ....sites.methods import METHODS
 from ...equations import EQUATIONS, equation_scour
 from .. import metrics
@@ -130,9 +131,11 @@ def cross_validate(repeats: int, confidence: float, workers: int = 1, progress: 
     return Scored(found, filled[0], filled[1], filled[2], sets)
 
 
-def _scores(scored: Scored, rows: Mask, unit: float, names: Sequence[str] = PREDICTORS) -> dict[str, Any]:
+def _scores(
+    scored: Scored, rows: Mask, display: Display, names: Sequence[str] = PREDICTORS
+) -> dict[str, Any]:
     """Each figure is its mean over the repeats."""
-    measured = scored.found.scour[rows] / unit
+    measured = display.value(scored.found.scour[rows])
 
     def figures(estimate: Floats, bound: Floats) -> dict[str, float]:
         return {
@@ -144,7 +147,9 @@ def _scores(scored: Scored, rows: Mask, unit: float, names: Sequence[str] = PRED
     predictors = {}
     for name in names:
         at = _COLUMNS.index(name)
-        repeats = map(figures, scored.estimates[:, rows, at] / unit, scored.bounds[:, rows, at] / unit)
+        repeats = map(
+            figures, *(display.value(values[:, rows, at]) for values in (scored.estimates, scored.bounds))
+        )
         predictors[name] = pd.DataFrame(repeats).mean().to_dict()
     for each in predictors.values():
         hec18 = predictors["hec18"]["overshoot"]
@@ -166,7 +171,7 @@ def calibration(scored: Scored, rows: Mask) -> dict[str, dict[float, float]]:
     }
 
 
-def _trial_scores(scored: Scored, rows: Mask, unit: float) -> dict[str, Any]:
+def _trial_scores(scored: Scored, rows: Mask, display: Display) -> dict[str, Any]:
     """The forward test, the estimated flow, and the growth of scour with the flood. Flume tests have none."""
     found = scored.found
     rows = rows & ~found.flume
@@ -177,25 +182,25 @@ def _trial_scores(scored: Scored, rows: Mask, unit: float) -> dict[str, Any]:
     }
     return {
         "forward": {
-            name: _scores(scored, rows & later, unit, ("field", "with_history", "hec18", "hec18_refined"))
+            name: _scores(scored, rows & later, display, ("field", "with_history", "hec18", "hec18_refined"))
             for name, later in forward_masks(found).items()
             if (rows & later).any()
         },
-        "estimated_flow": _scores(scored, rows, unit, ("field", *PLANS, "hec18")),
+        "estimated_flow": _scores(scored, rows, display, ("field", *PLANS, "hec18")),
         "growth": growth(found.take(rows), {"measured": found.scour[rows], **depths}),
     }
 
 
-def summary(scored: Scored, unit: float = 1.0) -> dict[str, Any]:
-    """The scores of each set, overall and by group, with depths in `unit` metres."""
+def summary(scored: Scored, display: Display) -> dict[str, Any]:
+    """The scores of each set, overall and by group."""
     groups = group_masks(scored.found)
     return {
-        name: _scores(scored, rows, unit)
-        | _trial_scores(scored, rows, unit)
+        name: _scores(scored, rows, display)
+        | _trial_scores(scored, rows, display)
         | {
             "calibration": calibration(scored, rows),
             "groups": {
-                group: _scores(scored, rows & members, unit)
+                group: _scores(scored, rows & members, display)
                 for group, members in groups.items()
                 if (rows & members).any()
             },
@@ -204,7 +209,7 @@ def summary(scored: Scored, unit: float = 1.0) -> dict[str, Any]:
     }
 
 
-def prediction_table(scored: Scored, unit: float, suffix: str) -> pd.DataFrame:
+def prediction_table(scored: Scored, display: Display) -> pd.DataFrame:
     """A row for each scored record, from the first repeat."""
     depths = {
         "measured": scored.found.scour,
@@ -214,6 +219,7 @@ def prediction_table(scored: Scored, unit: float, suffix: str) -> pd.DataFrame:
     }
     if not scored.tried:
         depths = {name: values for name, values in depths.items() if not name.startswith(TRIALS)}
-    table = pd.DataFrame({f"{name}_{suffix}": (values / unit).round(4) for name, values in depths.items()})
+    shown = {display.header(name, "length"): display.value(values) for name, values in depths.items()}
+    table = pd.DataFrame(shown).round(4)
     table.insert(0, "source_row", scored.found.notes["source_row"].to_numpy())
     return pd.concat([table[rows].assign(set=name) for name, rows in scored.sets.items()])

@@ -10,6 +10,7 @@ from scourcast.engine.models.pier.measurements import measurements
 from scourcast.engine.models.pier.rivals import fit_power_law, hec18_refined
 from scourcast.sites import read_measurements
 from scourcast.sites.bundled import FIELD_FILE
+from scourcast.sites.display import Display
 
 PIER = "--width 1m --velocity 1.5m/s --depth 3m --d50 2mm"
 
@@ -77,7 +78,7 @@ def test_on_unseen_bridges_and_laboratories_the_field_method_beats_hec18_and_its
     sets = {"field": ~found.flume, "flume": found.flume}
     rival = fit_power_law(bundled.take(train), 0.95)
     predicted = (values[None] for values in validation._predict(models, rival, found, 0.95))
-    figures = validation.summary(validation.Scored(found, *predicted, sets))
+    figures = validation.summary(validation.Scored(found, *predicted, sets), Display("si"))
     field, flume = (figures[name]["scores"] for name in sets)
     assert (
         field["field"]["mae"] < field["hec18"]["mae"] / 3
