@@ -64,6 +64,10 @@ class _Whole(codegen.JITCodeLibrary):
                 passes.run(function, builder)
 
     def _optimize_final_module(self) -> None:
+        # Each callee leaves a variable for its Python module, which the cache would import. Let the unused ones go.
+        for variable in self._final_module.global_variables:
+            if variable.name.startswith("_ZN08NumbaEnv"):
+                variable.linkage = "linkonce_odr"
         passes, builder = self._codegen._module_pass_manager()
         passes.run(self._final_module, builder)
 
@@ -99,7 +103,7 @@ class _KernelCache(caching.FunctionCache):
 
 class _LoopCache(_KernelCache):
     class _impl_class(caching.CodeLibraryCacheImpl):
-        _filename_prefix = "loop"
+        _filename_prefix: Any = "loop"
 
 
 def _opened(kind: type, source: Source) -> Any:
