@@ -18,7 +18,7 @@ from .limits import check_budget
 from .programme.chance import critical_chances
 from .programme.fill_in import pier_table
 from .programme.outcome import Screening, is_out_of_service
-from .programme.plan import needs, next_steps, plan_table
+from .programme.plan import next_steps, plan_table, suitable_actions
 
 __all__ = ["Screening", "pier_table", "screen"]
 
@@ -111,7 +111,7 @@ def screen(
     del table  # a national file is large
     chances, score = critical_chances(bridges, settings)
     bridges = _ranked(bridges.join(chances)[chosen[wet]])
-    offered = needs(bridges, settings)
+    offered = suitable_actions(bridges, settings)
     plan = None if budget is None else plan_table(bridges, offered, budget, settings)
     bridges = _shown(bridges, offered, plan)
     counts = {

@@ -75,12 +75,11 @@ def cross_predict(
     features: Floats,
     target: Floats,
     folds: Sequence[Split],
-    weights: Floats | None = None,
 ) -> Floats:
     """Each row's prediction by a fresh `make()` that did not see it (mean over repeats; NaN if untested)."""
     total, count = np.zeros(len(target)), np.zeros(len(target))
     for train, test in folds:
-        model = fit(make(), features[train], target[train], None if weights is None else weights[train])
+        model = fit(make(), features[train], target[train])
         total[test] += model.predict(features[test])
         count[test] += 1
     return np.divide(total, count, out=np.full(len(target), np.nan), where=count > 0)

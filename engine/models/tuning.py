@@ -120,7 +120,6 @@ def tune(
     target: Floats,
     folds: Sequence[Split],
     *,
-    weights: Floats | None = None,
     metric: Callable[[Floats, Floats], float] = rmse,
     **search: Any,
 ) -> Search:
@@ -128,7 +127,7 @@ def tune(
     tested = np.unique(np.concatenate([split.test for split in folds]))
 
     def loss(parameters: Parameters) -> float:
-        predicted = cross_predict(lambda: make(parameters), features, target, folds, weights)
+        predicted = cross_predict(lambda: make(parameters), features, target, folds)
         return metric(target[tested], predicted[tested])
 
     return minimize(loss, space, **search)

@@ -70,13 +70,12 @@ def plain_log_ticks(axis: Any) -> None:
 
 
 @styled
-def save(figure: Figure, target: Path | BinaryIO, kind: str = "png") -> None:
-    figure.savefig(target, format=kind, dpi=130, metadata={"Date": None} if kind == "svg" else None)
+def save(figure: Figure, target: Path | BinaryIO) -> None:
+    figure.savefig(target, format="png", dpi=130)
 
 
-def data_uri(figure: Figure, kind: str = "png") -> str:
-    """For the `src` of an image in a self-contained page. `kind` is png or svg."""
+def data_uri(figure: Figure) -> str:
+    """For the `src` of an image in a self-contained page."""
     image = io.BytesIO()
-    save(figure, image, kind)
-    media = "svg+xml" if kind == "svg" else kind
-    return f"data:image/{media};base64,{base64.b64encode(image.getvalue()).decode('ascii')}"
+    save(figure, image)
+    return f"data:image/png;base64,{base64.b64encode(image.getvalue()).decode('ascii')}"

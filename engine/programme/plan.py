@@ -24,7 +24,7 @@ def _foundations(bridges: pd.DataFrame) -> pd.Series:
     return (spans + 1).mask(bridges["structure_type"] == CULVERT, 2)
 
 
-def needs(bridges: pd.DataFrame, assumptions: Assumptions) -> pd.DataFrame:
+def suitable_actions(bridges: pd.DataFrame, assumptions: Assumptions) -> pd.DataFrame:
     """Each action that suits an open bridge: `bridge` (its label), `action`, `cost` and `value` a year."""
     own, measures, studies = (assumptions[name] for name in ("programme", "measures", "investigations"))
     code, loss, foundations = bridges["scour_code"], bridges["expected_annual_loss"], _foundations(bridges)

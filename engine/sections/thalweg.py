@@ -82,10 +82,6 @@ class Channels:
     def thalweg_elevation(self) -> Floats:
         return self.thalwegs.elevation[self.latest]
 
-    @property
-    def thalweg_station(self) -> Floats:
-        return self.thalwegs.station[self.latest]
-
     def ground_line(self, bridge: int) -> tuple[Floats, Floats]:
         """The latest stations and elevations."""
         return self.sections.points(self.latest[bridge])

@@ -109,11 +109,11 @@ def _findings(track: Track, rise: Floats, levels: Levels, now: float, rules: Rul
     for row in zip(*(column.tolist() for column in columns), strict=True):
         near, trigger, counts, by_forecast, nearing, by_rise, was_rushed = row[:7]
         spans = {PASSED: row[7:9], HIDDEN: row[9:]}
-        if by_forecast <= now and track.silence and math.isnan(spans[HIDDEN][0]):
+        if by_forecast <= now and track.no_data and math.isnan(spans[HIDDEN][0]):
             spans[HIDDEN] = (by_forecast, now)
         events = tuple(Event(kind, *span) for kind, span in spans.items() if not math.isnan(span[0]))
         by_rise = by_rise if counts and by_rise <= known_to + 6 * ahead else math.inf
-        due, river = min(by_forecast, by_rise), "The last reading was" if track.silence else "The river is"
+        due, river = min(by_forecast, by_rise), "The last reading was" if track.no_data else "The river is"
         if counts and height >= trigger:
             found = Action.CLOSE, last, f"{river} above the trigger."
         elif by_forecast <= now + rules.forecast_lead_hours * HOUR:
@@ -149,7 +149,7 @@ def _findings(track: Track, rise: Floats, levels: Levels, now: float, rules: Rul
 
 
 def findings(track: Track, levels: Levels, now: float, rules: Rules) -> list[Finding]:
-    """What the readings and the forecast call for at each bridge, whether or not the gauge is still heard."""
+    """What the readings and the forecast call for at each bridge, even if the gauge has stopped reporting."""
     rise = _rise(track, rules)
     horizon = 2 + rules.stale_hours / rules.rise_hours if rules.rise_hours else 0
     highest = max((track.value + horizon * rise).max(initial=-np.inf), track.ahead.max(initial=-np.inf))

@@ -26,7 +26,7 @@ from .rules import HOUR, Action, Rules
 from .state import ever_listed, recall, remember, store_inspections
 from .table import bridge_rows, in_units
 from .triggers import Triggers, bridge_triggers
-from .verdicts import decide, hear_all
+from .verdicts import check_gauges, decide
 
 if TYPE_CHECKING:
     from ...sites.gauges.live import Live
@@ -115,12 +115,12 @@ def watch(
     known = recall(state or None, now)
     rivers = rivers_at(table.gauges, found, known.memory, rules, max(clock, now), moment)
     links = link_bridges(triggers, table, known)
-    heard = hear_all(links, rivers, now, rules)
+    checks = check_gauges(links, rivers, now, rules)
     reached = (links["close"] == 0).tolist()
     rows: dict[str, list[int]] = {}
     for row, key in enumerate(links["key"].tolist()):
         rows.setdefault(key, []).append(row)
-    verdicts = [decide(own, heard, known.events.get(key, ()), reached[own[0]]) for key, own in rows.items()]
+    verdicts = [decide(own, checks, known.events.get(key, ()), reached[own[0]]) for key, own in rows.items()]
     if state:
         named: Any = links[["key", "bridge_id", "inspected"]].to_numpy(object).tolist()
         events: Any = [(*named[verdict.link][::2], event) for verdict in verdicts for event in verdict.events]

@@ -57,12 +57,12 @@ class Track:
     value: Floats
     ahead_time: Floats  # of the forecast, from the last reading on
     ahead: Floats
-    silence: str  # why the readings do not show the river as it is now, or ""
+    no_data: str  # why the readings do not show the river as it is now, or ""
     blind: Floats = field(default_factory=lambda: _NONE)  # times at which the stage was above any with a flow
 
     @property
     def absent(self) -> bool:
-        return self.silence == NO_READINGS
+        return self.no_data == NO_READINGS
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,7 @@ class River:
     memory: Memory  # what the next pass must know if the gauge falls silent
 
 
-def _silence(rows: _Rows, now: float, rules: Rules) -> str:
+def _why_no_data(rows: _Rows, now: float, rules: Rules) -> str:
     if not len(rows.time):
         return NO_READINGS
     clear = rows.doubt == ""
@@ -158,20 +158,20 @@ def _remembered(memory: Memory, quantity: str, forecast: bool) -> _Rows:
     return _Rows(time, value, np.full(len(rows), "", object), issued)
 
 
-def _track(seen: _Rows, ahead: _Rows, memory: Memory, quantity: str, silence: str, failed: bool) -> Track:
+def _track(seen: _Rows, ahead: _Rows, memory: Memory, quantity: str, no_data: str, failed: bool) -> Track:
     time, value = seen.highest()
     if memory:
         earlier = _remembered(memory, quantity, False)
         earlier = earlier.take(earlier.time < (time[0] if len(time) else math.inf))
         time, value = np.append(earlier.time, time), np.append(earlier.value, value)
-        if (silence or failed) and np.isnan(ahead.value).all():
+        if (no_data or failed) and np.isnan(ahead.value).all():
             ahead = _remembered(memory, quantity, True)
     if not len(ahead.time):
-        return Track(time, value, _NONE, _NONE, silence)
+        return Track(time, value, _NONE, _NONE, no_data)
     ahead_time, forecast = _latest_issue(ahead).highest()
     sound = seen.time[(seen.doubt == "") & ~np.isnan(seen.value)]
     later = ahead_time > (sound[-1] if len(sound) else -math.inf)
-    return Track(time, value, ahead_time[later], forecast[later], silence)
+    return Track(time, value, ahead_time[later], forecast[later], no_data)
 
 
 def _memory(tracks: Mapping[str, Track], rules: Rules) -> Memory:
@@ -197,10 +197,10 @@ def _river(
     flow = flow.plus(rated)
     flow_ahead = flow_ahead.plus(_from_stage(flow_ahead, stage_ahead, rating, stated is not None))
     tracks = {
-        quantity: _track(seen, ahead, memory, quantity, _silence(seen, now, rules), bool(fault))
+        quantity: _track(seen, ahead, memory, quantity, _why_no_data(seen, now, rules), bool(fault))
         for quantity, seen, ahead in (("discharge", flow, flow_ahead), ("stage", stage, stage_ahead))
     }
-    if not (fault or (tracks["discharge"].silence and tracks["stage"].silence)):
+    if not (fault or (tracks["discharge"].no_data and tracks["stage"].no_data)):
         fault = contradiction(*((track.time, track.value) for track in tracks.values()))
     blind = rated.time[rated.value > rating.discharges[-1]] if rating else _NONE
     return River(

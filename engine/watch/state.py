@@ -1,4 +1,4 @@
-"""What a watch remembers from pass to pass: passed triggers, inspections, and each gauge's last word.
+"""What a watch remembers from pass to pass: passed triggers, inspections, and each gauge's last readings.
 
 It is one SQLite file, so that an inspection can be recorded while another process keeps watch.
 """

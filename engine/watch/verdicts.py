@@ -19,14 +19,14 @@ NO_TRIGGER = (
 )
 _ELSEWHERE = "gauge_datum is for a gauge at the bridge, and its area_ratio puts it elsewhere. Add its rating"
 _FAR_BELOW = "its stage is far below the trigger's, so the two may not share a datum"
-_RECENT = 7 * 24 * HOUR  # for which a gap is worth a word at a bridge that it does not concern
+_RECENT = 7 * 24 * HOUR  # a gap this recent is mentioned, even where it changes no action
 
 
-class Heard(NamedTuple):
+class GaugeCheck(NamedTuple):
     """What one row of the gauge table says about its bridge."""
 
     finding: Finding
-    silence: str  # why it cannot show that the bridge is safe, or ""
+    no_data: str  # why it cannot show that the bridge is safe, or ""
     forecast_only: bool = False  # then another of the bridge's gauges may show it
     notes: str = ""
     share: float = math.nan  # of the trigger: the higher of the flow now and the forecast
@@ -49,8 +49,8 @@ def _gap_note(track: Track, now: float, rules: Rules) -> str:
     return ""
 
 
-def _silence(river: River, by_flow: bool, by_stage: bool, stated_stage: bool) -> str:
-    """Every trigger must be checked, save that a gauge with no flows at all may be judged by its stage."""
+def _why_no_data(river: River, by_flow: bool, by_stage: bool, stated_stage: bool) -> str:
+    """Every trigger must be checked, except that a gauge with no flows at all may be judged by its stage."""
     flow, stage = river.flow, river.stage
     if river.fault:
         return river.fault
@@ -61,11 +61,13 @@ def _silence(river: River, by_flow: bool, by_stage: bool, stated_stage: bool) ->
     ):
         return "it is forecast to rise, but as stage alone. Add its rating, or put close_stage in the gauge table"
     if by_flow and not (flow.absent and by_stage):
-        return flow.silence or (stage.silence and f"for close_stage, {stage.silence}") * stated_stage
-    return stage.silence
+        return flow.no_data or (stage.no_data and f"for close_stage, {stage.no_data}") * stated_stage
+    return stage.no_data
 
 
-def hear(gauge: str, river: River, links: Mapping[str, Any], now: float, rules: Rules) -> list[Heard]:
+def check_gauge(
+    gauge: str, river: River, links: Mapping[str, Any], now: float, rules: Rules
+) -> list[GaugeCheck]:
     """`links` holds the columns of the gauge table's rows for this gauge, with their bridges' triggers."""
     flow, stage = river.flow, river.stage
     close, close_stage = links["close"] / links["factor"], links["stage_trigger"]
@@ -81,7 +83,7 @@ def hear(gauge: str, river: River, links: Mapping[str, Any], now: float, rules: 
     far = close_stage > stage.value[-1:].max(initial=-np.inf) + OTHER_DATUM
     unfit = np.where(far, _FAR_BELOW, np.where(links["stage_holds"], "", _ELSEWHERE))
     unfit[~(flow.absent | np.isnan(close) | ~np.isnan(links["close_stage"])) | np.isnan(close_stage)] = ""
-    heard = []
+    checks = []
     kinds = (
         ~np.isnan(close),
         ~np.isnan(close_stage),
@@ -93,27 +95,27 @@ def hear(gauge: str, river: River, links: Mapping[str, Any], now: float, rules: 
     for first, second, has_flow, has_stage, stated, fault, trigger, misfit in zip(
         by_flow, by_stage, *(column.tolist() for column in kinds), strict=True
     ):
-        silence = fault or _silence(river, has_flow, has_stage, stated) or misfit
+        no_data = fault or _why_no_data(river, has_flow, has_stage, stated) or misfit
         if forecast_only and not fault:
-            silence = "a forecast, but no readings"
-        silence = silence and f"Gauge {gauge}: {silence}."
+            no_data = "a forecast, but no readings"
+        no_data = no_data and f"Gauge {gauge}: {no_data}."
         finding = (
             first if second == Finding() else min(first, second)._replace(events=first.events + second.events)
         )
-        alone = "Judged by stage alone. " * (not silence and has_flow and flow.absent)
-        heard.append(
-            Heard(
+        alone = "Judged by stage alone. " * (not no_data and has_flow and flow.absent)
+        checks.append(
+            GaugeCheck(
                 finding,
-                silence if has_flow or has_stage or fault else NO_TRIGGER,
+                no_data if has_flow or has_stage or fault else NO_TRIGGER,
                 bool(forecast_only and not fault),
                 (alone + notes).strip(),
                 highest / trigger if trigger else math.inf,
             )
         )
-    return heard
+    return checks
 
 
-def awaiting(events: Sequence[Event]) -> Finding:
+def until_inspected(events: Sequence[Event]) -> Finding:
     """What a bridge's events call for until it is inspected."""
     if passed := [event.first for event in events if event.kind == PASSED]:
         words = (
@@ -126,39 +128,45 @@ def awaiting(events: Sequence[Event]) -> Finding:
     return Finding()
 
 
-def decide(rows: Sequence[int], heard: Sequence[Heard], earlier: Sequence[Event], reached: bool) -> Verdict:
+def decide(
+    rows: Sequence[int], checks: Sequence[GaugeCheck], earlier: Sequence[Event], reached: bool
+) -> Verdict:
     """The worst of what a bridge's `rows` say. A trigger that is `reached` at no flow needs no gauge."""
     link = rows[0]
     if len(rows) > 1:
         link = min(
-            rows, key=lambda row: (*heard[row].finding[:2], bool(heard[row].silence), -heard[row].share)
+            rows, key=lambda row: (*checks[row].finding[:2], bool(checks[row].no_data), -checks[row].share)
         )
-    own = [heard[row] for row in rows]
-    found = heard[link].finding
+    own = [checks[row] for row in rows]
+    found = checks[link].finding
     if reached:
         found = Finding(Action.CLOSE, -math.inf, "A foundation is at its scour limit even at low flow.")
     events = () if reached else tuple(event for item in own for event in item.finding.events)
-    listed = awaiting([*earlier, *events])
-    checked = any(not item.silence for item in own)
-    silences = [item.silence for item in own if item.silence and not (checked and item.forecast_only)]
-    action = min(found.action, listed.action, Action.NO_DATA if silences else Action.NORMAL)
+    listed = until_inspected([*earlier, *events])
+    checked = any(not item.no_data for item in own)
+    no_data_reasons = [item.no_data for item in own if item.no_data and not (checked and item.forecast_only)]
+    action = min(found.action, listed.action, Action.NO_DATA if no_data_reasons else Action.NORMAL)
     reasons = [item.reason for item in (found, listed) if item.action == action]
     if action == Action.NORMAL:
         reasons = ["The river is below the level for inspection."]
-    words = dict.fromkeys([*reasons, *silences, *(item.notes for item in own)])
+    words = dict.fromkeys([*reasons, *no_data_reasons, *(item.notes for item in own)])
     return Verdict(action, min(found.due, listed.due), " ".join(filter(None, words)), link, events)
 
 
-def hear_all(links: pd.DataFrame, rivers: Mapping[str, River], now: float, rules: Rules) -> list[Heard]:
+def check_gauges(
+    links: pd.DataFrame, rivers: Mapping[str, River], now: float, rules: Rules
+) -> list[GaugeCheck]:
     """What each row of `links` says."""
     columns = {name: values.to_numpy() for name, values in links.items()}
-    heard = [
-        Heard(Finding(), f"{fault[:1].upper()}{fault[1:]}." if fault else NO_GAUGE)
+    checks = [
+        GaugeCheck(Finding(), f"{fault[:1].upper()}{fault[1:]}." if fault else NO_GAUGE)
         for fault in columns["fault"]
     ]
     for gauge, rows in links.groupby("gauge", sort=False).indices.items():
         if gauge:
             chosen = {name: values[rows] for name, values in columns.items()}
-            for row, item in zip(rows.tolist(), hear(gauge, rivers[gauge], chosen, now, rules), strict=True):
-                heard[row] = item
-    return heard
+            for row, item in zip(
+                rows.tolist(), check_gauge(gauge, rivers[gauge], chosen, now, rules), strict=True
+            ):
+                checks[row] = item
+    return checks

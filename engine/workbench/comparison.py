@@ -23,7 +23,7 @@ from .ranking import conservatism, score_table
 from .recipes import Candidate, search
 from .samples import Ranges, Samples, count_reasons, design, group_values, ranges_of, varying
 from .stored import TaskModel
-from .task import Task, contest
+from .task import Task, family_candidates
 
 MOST_TRIALS = 10_000
 
@@ -96,7 +96,7 @@ def entrants(
     candidates = task.candidates
     if families or tuner:
         named = dict.fromkeys(families or [candidate.family for candidate in candidates])
-        candidates = contest(named, tuner or "bayesian")
+        candidates = family_candidates(named, tuner or "bayesian")
     return tuple(replace(candidate, trials=trials or candidate.trials) for candidate in candidates)
 
 

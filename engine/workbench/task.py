@@ -55,13 +55,11 @@ class Task:
         return self.target.name.replace("_", " ")
 
 
-def contest(
-    families: Iterable[str],
-    tuner: str = "bayesian",
-    reduction: str | None = None,
-    form: str = "dimensionless",
+def family_candidates(
+    families: Iterable[str], tuner: str = "bayesian", reduction: str | None = None
 ) -> tuple[Candidate, ...]:
     """A candidate for each family, under the family's name."""
     return tuple(
-        Candidate(family, family, form, tuner, 8 if family in _SLOW else 24, reduction) for family in families
+        Candidate(name, name, "dimensionless", tuner, 8 if name in _SLOW else 24, reduction)
+        for name in families
     )

@@ -154,7 +154,7 @@ def _once_each(records: pd.DataFrame) -> pd.DataFrame:
 
 
 def _over_water(records: pd.DataFrame) -> pd.Series:
-    """Item 113 decides, unless item 42B names a waterway. With no word from either, a bridge stays in.
+    """Item 113 decides, unless item 42B names a waterway. If both are blank, a bridge stays in.
 
     So does one with a word from only one of them, if its channel and waterway are rated.
     """

@@ -172,7 +172,7 @@ def _spans(rows: pd.DataFrame) -> dict[str, pd.Series]:
 
 
 def _substructures(rows: pd.DataFrame) -> dict[str, pd.Series]:
-    """The least secure foundation speaks for the bridge."""
+    """A bridge takes its least secure foundation."""
     places = {pattern: FOUNDATIONS.index(name) for pattern, name in _FOUNDATIONS.items()}
     place = translated(rows["BSB06"], partial(first_match, places)).groupby(level=0).min()
     return {"foundation": place.map(dict(enumerate(FOUNDATIONS)))}

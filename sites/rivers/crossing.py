@@ -146,7 +146,7 @@ def _carried(station: float, origin: Section, target: Section) -> float:
     return across + min(station - origin.banks[0], 0) + max(station - origin.banks[1], 0)
 
 
-def describe(solver: Solver, at: int) -> Crossing:
+def describe_crossing(solver: Solver, at: int) -> Crossing:
     river, panels = solver.river, solver.faces[at]
     bridge = river.bridges[at]
     face = bridge.upstream.section or river.sections[at]

@@ -51,7 +51,7 @@ def keys(names: pd.Series) -> pd.Series:
 
 
 def check_headers(table: Table, where: object, **patterns: str) -> None:
-    """A column that is lost here is lost to the assessment too, with nothing there to show it.
+    """Stop at a header that may be a misspelled one: the assessment would never learn that it was ignored.
 
     `patterns` find the headers that may be meant for a column, besides those that the reader suspects.
     """

@@ -1,4 +1,4 @@
-"""Slips that leave a model solvable, but not a likeness of the bridge."""
+"""Mistakes in a model that the solver would accept, though the real bridge cannot be like that."""
 
 from collections.abc import Iterator
 
@@ -18,7 +18,7 @@ def _is_trickle(bed: Floats, level: float) -> bool:
     return bool(level - bed.min() < _TRICKLE_DEPTH and wet < _TRICKLE_SHARE * full)
 
 
-def slips(crossing: Crossing, upstream: Section, highest_level: float) -> Iterator[str]:
+def geometry_warnings(crossing: Crossing, upstream: Section, highest_level: float) -> Iterator[str]:
     """Why no foundation of the bridge can be cleared. `highest_level` is that of its named floods."""
     x, z = crossing.ground.T
     bed = np.interp(np.linspace(*upstream.banks, 41), *upstream.ground.T)

@@ -111,7 +111,7 @@ def ladder(solver: Solver, floods: Sequence[Flood]) -> Profiles:
     return solve(solver, flows, known)
 
 
-def held(rungs: Profiles, sections: Sequence[int]) -> Profiles:
+def within_sections(rungs: Profiles, sections: Sequence[int]) -> Profiles:
     """The ladder without the rungs past `ALWAYS` that these sections cannot hold."""
     spilled = (rungs.solved[:, sections, FAULTS].astype(np.int64) & ABOVE_ENDS).any(axis=1) & (RUNGS > ALWAYS)
     count = int(np.argmax(spilled)) if spilled.any() else len(RUNGS)

@@ -9,9 +9,9 @@ import numpy as np
 from ...physics.hydraulics.bridge import REGIMES
 from ...physics.hydraulics.geometry import Bridge, Floats
 from ...physics.hydraulics.profile import CHANNEL_VELOCITY, ENERGY, LEVEL, REGIME, THROUGH, lay_out
-from .crossing import Crossing, describe
-from .doubts import slips
-from .ladder import Profiles, held, ladder, named_profiles
+from .crossing import Crossing, describe_crossing
+from .doubts import geometry_warnings
+from .ladder import Profiles, ladder, named_profiles, within_sections
 from .model import Model, Omission
 from .rows import Columns, bridge_rows, ladder_flows, named_flows, turning_flows
 
@@ -51,7 +51,9 @@ class Solved:
         return levels
 
 
-def _felt(omission: Omission, profiles: Profiles, crossings: Sequence[Crossing]) -> list[Crossing]:
+def _affected_bridges(
+    omission: Omission, profiles: Profiles, crossings: Sequence[Crossing]
+) -> list[Crossing]:
     """The bridges whose levels would move if the omission dammed the river up to its crest."""
     at, known = omission.at, profiles.known.copy()
     stations = profiles.solver.river.sections[at].ground[:, 0]
@@ -68,9 +70,11 @@ def _doubts(found: Solved, profiles: Profiles) -> dict[int, list[str]]:
     )
     for crossing in found.crossings:
         at = crossing.at
-        doubts[at] += slips(crossing, found.model.river.sections[at], found.named[:, at, LEVEL].max())
+        doubts[at] += geometry_warnings(
+            crossing, found.model.river.sections[at], found.named[:, at, LEVEL].max()
+        )
     for omission in found.model.omissions:
-        if omission.at >= 0 and (felt := _felt(omission, profiles, found.crossings)):
+        if omission.at >= 0 and (felt := _affected_bridges(omission, profiles, found.crossings)):
             found.unreliable[omission.name] = [crossing.bridge.name for crossing in felt]
             doubt = f"its levels depend on {omission.name}, which is not computed: {omission.reason}"
             for crossing in felt:
@@ -91,7 +95,7 @@ def solve_cases(models: Sequence[Model]) -> list[Solved]:
     first.left_out.update({each.name: each.reason for each in first.model.omissions if each.is_crossing})
     for at, bridge in sorted(first.model.river.bridges.items(), reverse=True):
         if bridge.name not in first.left_out:
-            crossing = describe(solvers[0], at)
+            crossing = describe_crossing(solvers[0], at)
             if not crossing.supports or (first.named[:, at, THROUGH] <= 0).any():
                 first.left_out[bridge.name] = "it has no opening under a deck"
             else:
@@ -103,7 +107,7 @@ def solve_cases(models: Sequence[Model]) -> list[Solved]:
     ]
     ladders = [ladder(solver, model.floods) for solver, model in zip(solvers, models, strict=True)]
     for crossing in first.crossings:
-        rungs = [held(each, crossing.nearby) for each in ladders]
+        rungs = [within_sections(each, crossing.nearby) for each in ladders]
         turns = [turning_flows(crossing, each) for each in rungs]
         # Every case is solved at every case's turns, so that no discharge has only a milder case's row.
         shared = {flow: "" for each in turns for flow in each}

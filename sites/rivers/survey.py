@@ -71,7 +71,7 @@ def _read_sheet(survey: SurveySource, title: str, units: str | None) -> tuple[Ta
 
 
 def _owners(records: pd.DataFrame, bridges: pd.Index, where: str) -> np.ndarray:
-    """The bridge of each row. A row that went astray would take a pier or a flood from its bridge unseen."""
+    """The bridge of each row. A misspelled name stops the run, or its bridge would lose a pier or a flood."""
     owners = bridges.get_indexer(keys(records["bridge_id"]))
     for row in records[owners < 0].head(1).itertuples():
         name = (

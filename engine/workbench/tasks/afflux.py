@@ -2,7 +2,7 @@
 
 from ....sites.columns import Column
 from ..afflux_formulas import COLUMNS, FORMULAS, complete, is_arch
-from ..task import SITE, STUDY, Form, Task, contest
+from ..task import SITE, STUDY, Form, Task, family_candidates
 
 TREES = ("decision_tree", "random_forest", "adaboost", "gradient_boosting", "xgboost")
 
@@ -24,5 +24,5 @@ TASK = Task(
         )
     },
     equations=FORMULAS,
-    candidates=contest(("svr", *TREES, "gaussian_process_matern", "nearest_neighbours")),
+    candidates=family_candidates(("svr", *TREES, "gaussian_process_matern", "nearest_neighbours")),
 )

@@ -12,7 +12,7 @@ from ....sites.columns import Column
 from ....sites.gaps import SAND
 from ...models.families import FAMILIES
 from ..recipes import Candidate
-from ..task import SITE, STUDY, Form, Task, contest
+from ..task import SITE, STUDY, Form, Task, family_candidates
 
 LONG = 2.0  # approach widths: a contraction this long is long by every published definition
 
@@ -118,6 +118,6 @@ TASK = Task(
         Candidate("cc_pca_4", "svr", "dimensionless", "bayesian", reduction="cc_pca"),
         Candidate("kernel_pca_4", "svr", "dimensionless", "bayesian", reduction="kernel_pca", eligible=False),
         Candidate("nmf_4", "svr", "dimensionless", "bayesian", reduction="nmf", eligible=False),
-        *contest(FAMILIES),
+        *family_candidates(FAMILIES),
     ),
 )

@@ -6,7 +6,7 @@ import pandas as pd
 
 from ....physics.seawall import deep_water_wavelength, iribarren, xie
 from ....sites.columns import Column
-from ..task import SITE, STUDY, Form, Task, contest
+from ..task import SITE, STUDY, Form, Task, family_candidates
 
 COLUMNS = (
     Column(
@@ -84,5 +84,7 @@ TASK = Task(
     domain="walls and beaches like those it was trained on",
     forms={"dimensionless": Form("St/H", lambda r: r.wave_height, _groups, knee=1.0)},
     equations={"xie": lambda r: xie(r.wave_height, r.wave_period, r.toe_depth)},
-    candidates=contest(("svr", "perceptron", "random_forest", "gradient_boosting"), reduction="selection"),
+    candidates=family_candidates(
+        ("svr", "perceptron", "random_forest", "gradient_boosting"), reduction="selection"
+    ),
 )

@@ -29,12 +29,10 @@ def test_stratified_folds_each_span_the_target():
         assert np.bincount(decile[test]).tolist() == [4] * 10
 
 
-def test_a_prediction_comes_from_the_other_groups_with_their_weights():
-    target, groups, weights = np.array([1.0, 3, 10, 20]), [0, 0, 1, 1], np.array([3.0, 1, 1, 1])
-    predicted = cross_predict(
-        DummyRegressor, np.zeros((4, 1)), target, make_folds(target, groups=groups), weights
-    )
-    assert predicted.tolist() == [15, 15, 1.5, 1.5]
+def test_a_prediction_comes_from_the_other_groups():
+    target, groups = np.array([1.0, 3, 10, 20]), [0, 0, 1, 1]
+    predicted = cross_predict(DummyRegressor, np.zeros((4, 1)), target, make_folds(target, groups=groups))
+    assert predicted.tolist() == [15, 15, 2, 2]
 
 
 @pytest.mark.parametrize("family", [name for name, family in FAMILIES.items() if family.takes_monotone])
