@@ -221,7 +221,7 @@ def run_block(job: Job, block: pd.DataFrame) -> tuple[Results, Decided | None]:
         **rows.base._asdict(),
         "assumed": assumed,
         **{name: numbers(records, column) for column, name in PASSED_ON.items() if column in records},
-        **{name: np.ascontiguousarray(values.swapaxes(0, 1)) for name, values in _variables(cells).items()},
+        **{name: values.swapaxes(0, 1) for name, values in _variables(cells).items()},
         **_variables(
             found, _described(job, rows, governing, assumed), _history(rows, scored, found, scorer.effect)
         ),

@@ -85,8 +85,9 @@ def score(
     def by_scenario(values: NDArray) -> NDArray:
         return values.reshape(-1, base.size, *values.shape[1:])
 
-    plain = model.predict(flood, scorer.confidence)
-    predicted = scorer.effect.apply(plain, np.tile(rows.foundation, len(changed["velocity"])))
+    foundation = np.tile(rows.foundation, len(changed["velocity"]))
+    plain = scorer.plain(flood, rows.foundations.is_abutment[foundation])
+    predicted = scorer.effect.apply(plain, foundation)
     depths = [
         by_scenario(values)
         for each in dict.fromkeys((plain, predicted))

@@ -34,6 +34,16 @@ def shape_factor(
 
 
 @equation
+def plain_scour(width: Positive, depth: float, velocity: float) -> float:
+    """Eq. 7.1 with no K factor: 2 a^0.65 y^0.35 Fr^0.43.
+
+    >>> round(1.1 * plain_scour(width=1.219, depth=3.109, velocity=3.359) / 0.3048, 1)  # ft
+    9.9
+    """
+    return 2.0 * width * power(depth / width, 0.35) * power(froude(velocity, depth), 0.43)
+
+
+@equation
 def hec18(
     width: Positive,
     depth: float,
@@ -53,10 +63,9 @@ def hec18(
     9.9
     """
     shape = shape_factor(width, length, attack_angle, nose, width_normal)
-    number = froude(velocity, depth)
-    scour = 2.0 * shape * k3 * width * power(depth / width, 0.35) * power(number, 0.43)
+    scour = shape * k3 * plain_scour(width, depth, velocity)
     if (limit != 0) & ((nose == ROUND) | (nose == CIRCULAR)) & (shape < 1.001):
-        return min(scour, (3.0 if number > 0.8 else 2.4) * width)
+        return min(scour, (3.0 if froude(velocity, depth) > 0.8 else 2.4) * width)
     return scour
 
 

@@ -52,7 +52,7 @@ def sort_knots(curve: Groups, count: int, x: Floats, *preference: Floats) -> tup
         # One key sorts five times as fast as two. A size's leading bits rise with it, and tell apart all but
         # sizes within a few billionths, which become one knot at the largest.
         keys = curve.astype(np.uint64) << np.uint64(40) | (x + 0.0).view(np.uint64) >> np.uint64(23)
-        order = np.argsort(keys)
+        order = np.argsort(keys, kind="stable")  # which merges the runs that are in order already
         starts = np.flatnonzero(np.diff(keys[order], prepend=np.uint64(2**64 - 1)))
         points = order[starts]
         x = x.copy()

@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from ..physics.elementary import power
 from ..sites.conditions import Flags, Floats
 from ..sites.flows import DEPTH_EXPONENT, Flow
 from ..sites.grouping import Groups, group_argmax, group_max
@@ -100,7 +101,7 @@ class Ratings:
         x, inside, flow = self.curves.x, np.flatnonzero(low != high), self.flows.take(high)
         larger = size / x[high]
         larger[inside] = 1.0
-        deeper = larger**DEPTH_EXPONENT
+        deeper = power(larger, DEPTH_EXPONENT)
         faster = larger / np.where(larger > 0, deeper, 1.0)
         # One water surface spans the bridge: a foundation on the floodplain gains all that the channel gains.
         growing = larger > 1

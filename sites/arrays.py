@@ -25,6 +25,10 @@ def pick(values: Floats, rows: Groups) -> Floats:
     return blank(len(rows)) if is_blank(values) else values[rows]
 
 
+def joined(first: Any, second: Any, rows: Groups) -> Any:
+    return np.concatenate([first, second])[rows]
+
+
 def or_else(values: Floats, otherwise: Floats | float) -> Floats:
     return np.where(np.isnan(values), otherwise, values)
 
@@ -54,3 +58,10 @@ class Arrays:
 
     def take(self, rows: Groups) -> Self:
         return self.each(lambda values: values[rows], len(rows))
+
+    def joined(self, more: Self, rows: Groups) -> Self:
+        """These `rows` of the two, end to end."""
+        names = self.known().keys() | more.known().keys()
+        return self.of(
+            len(rows), **{name: joined(getattr(self, name), getattr(more, name), rows) for name in names}
+        )

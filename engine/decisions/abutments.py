@@ -1,6 +1,7 @@
 """Scour at an abutment. No measurement has checked these figures: they are design equations' alone."""
 
 from dataclasses import dataclass, replace
+from functools import reduce
 
 import numpy as np
 
@@ -112,21 +113,20 @@ def abutment_scour(abutment: Foundations, flow: Flow, contraction: Floats) -> Ab
         or_else(abutment.embankment_angle, SQUARE_TO_FLOW),
     )
     length, area = flow.embankment_length, flow.blocked_area
+    shallower = np.where((flow.by_length > 0) & (flow.by_froehlich > 0), length / LONG_EMBANKMENT, np.nan)
+    known = {
+        "hire": hire_abutment(flow.depth, flow.velocity, shape, angle),
+        "held_hire": hire_abutment(shallower, flow.velocity, shape, angle),
+    }
+    added = [known["held_hire"], np.where(flow.by_hire > 0, known["hire"], 0.0)]
+    if not is_blank(flow.opening_unit_discharge):
+        known |= _nchrp(abutment, flow)
+        added.append(np.where(flow.by_nchrp > 0, known["nchrp"] - contraction, 0.0))
     with np.errstate(divide="ignore", invalid="ignore"):
         depth = np.where(area * length == 0, 0.0, area / length)
         velocity = np.where(area == 0, 0 * flow.blocked_discharge, flow.blocked_discharge / area)
-    known = {
-        **_nchrp(abutment, flow),
-        "hire": hire_abutment(flow.depth, flow.velocity, shape, angle),
-        "froehlich": froehlich_abutment(depth, velocity, length, shape, angle),
-    }
-    shallower = np.where((flow.by_length > 0) & (flow.by_froehlich > 0), length / LONG_EMBANKMENT, np.nan)
-    known["held_hire"] = hire_abutment(shallower, flow.velocity, shape, angle)
-    added = [
-        known["held_hire"],
-        np.where(flow.by_nchrp > 0, known["nchrp"] - contraction, 0.0),
-        np.where(flow.by_hire > 0, known["hire"], 0.0),
-        np.where(flow.by_froehlich > 0, known["froehlich"], 0.0),
-    ]
-    scour = np.fmax.reduce(added, initial=0.0)
+    if not is_blank(area):
+        known["froehlich"] = froehlich_abutment(depth, velocity, length, shape, angle)
+        added.append(np.where(flow.by_froehlich > 0, known["froehlich"], 0.0))
+    scour = reduce(np.fmax, added, np.zeros(flow.size))
     return AbutmentScour.of(flow.size, scour=scour, blocked_depth=depth, blocked_velocity=velocity, **known)

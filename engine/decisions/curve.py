@@ -23,7 +23,7 @@ _EASING = np.arange(1, 16) / 16
 _RUNGS_TO_DOUBLE, _LOWEST_RUNG = 4096, -24 * 4096
 _STRAIGHT = 0.25  # scour is nearly a straight line in this power of the discharge
 _LEVEL = 1e-4  # m: totals closer than this are the same
-_AIMED_STEPS = 4  # then the search halves what is left: scour may move in steps
+_AIMED_STEPS = 6  # then the search halves what is left: scour may move in steps
 
 Ends = tuple[Floats, Floats]
 Points = tuple[Groups, Floats]  # ratings, and sizes along them
@@ -76,33 +76,29 @@ def first_change(
 
     `excess` takes positions among `ratings`, and their sizes. `excesses` are its values at the ends.
     """
-    top, (low, high), (under, over) = (
-        site.ratings.highest[ratings],
-        np.array(sizes),
-        np.array(excesses, np.float64),
-    )
+    top, (low, high) = site.ratings.highest[ratings], np.array(sizes)
     with np.errstate(divide="ignore"):
         below = np.maximum(np.floor(np.log2(low / top) * _RUNGS_TO_DOUBLE + 1e-6), _LOWEST_RUNG)
         above = np.ceil(np.log2(high / top) * _RUNGS_TO_DOUBLE - 1e-6)
+    # The secant method, through the last two points tried.
+    x, y = (np.array(sizes) / top) ** _STRAIGHT, np.array(excesses, np.float64)
+    at = np.arange(len(ratings))
     for step in count():
-        if not len(at := np.flatnonzero(above - below > 1)):
+        if not len(at := at[above[at] - below[at] > 1]):
             break
+        rung = (below[at] + above[at]) // 2
         if step < _AIMED_STEPS:
-            start, end = low[at] ** _STRAIGHT, high[at] ** _STRAIGHT
+            (before, last), (then, now) = x[:, at], y[:, at]
             with np.errstate(divide="ignore", invalid="ignore"):
-                aim = (start + (end - start) * under[at] / (under[at] - over[at])) / top[at] ** _STRAIGHT
-                rung = np.clip(
-                    np.nan_to_num(np.rint(np.log2(aim) / _STRAIGHT * _RUNGS_TO_DOUBLE)),
-                    below[at] + 1,
-                    above[at] - 1,
-                )
-        else:
-            rung = (below[at] + above[at]) // 2
+                aim = np.log2(last - now * (last - before) / (now - then)) / _STRAIGHT * _RUNGS_TO_DOUBLE
+            inside = (aim >= below[at]) & (aim <= above[at])
+            rung = np.where(inside, np.clip(np.rint(aim), below[at] + 1, above[at] - 1), rung)
         size = top[at] * np.exp2(rung / _RUNGS_TO_DOUBLE)
         value = excess(at, size)
+        x[:, at], y[:, at] = (x[1, at], np.exp2(rung * _STRAIGHT / _RUNGS_TO_DOUBLE)), (y[1, at], value)
         past = value >= 0
-        above[at[past]], high[at[past]], over[at[past]] = rung[past], size[past], value[past]
-        below[at[~past]], low[at[~past]], under[at[~past]] = rung[~past], size[~past], value[~past]
+        above[at[past]], high[at[past]] = rung[past], size[past]
+        below[at[~past]], low[at[~past]] = rung[~past], size[~past]
     return low, high
 
 
@@ -135,10 +131,11 @@ def _regime_changes(site: Site, rating: Groups, size: Floats) -> list[Points]:
     return found
 
 
-def _sorted(site: Site, points: Iterable[Points]) -> tuple[Curves, Groups]:
+def _sorted(site: Site, points: Iterable[Points]) -> tuple[Curves, Groups, Groups]:
+    """The knots, each one's rating, and which of the points it is."""
     rating, size = (np.concatenate(parts) for parts in zip(*points, strict=True))
     knots, kept = sort_knots(rating, len(site.ratings.gauged), size)
-    return knots, rating[kept]
+    return knots, rating[kept], kept
 
 
 def _may_peak(site: Site) -> Flags:
@@ -165,10 +162,14 @@ def _crests(site: Site, rating: Groups, size: Floats, total: Floats) -> Points:
     return rating[start[higher]], inside[higher, found[higher].argmax(axis=1)]
 
 
-def trace(
-    site: Site, marks: Sequence[Floats], up_to: Floats | None = None, *, peaks_only: bool = False
-) -> Curve:
-    """The curves, with a knot at each rating's `marks`. With `up_to`, only so far, and not at all where it is NaN.
+def grid_beyond(site: Site, size: Floats) -> Floats:
+    """Along each rating, the first of GRID's flows that is not below `size`, or else `size`."""
+    steps = np.searchsorted(GRID, size / site.ratings.highest).clip(max=len(GRID) - 1)
+    return np.maximum(site.ratings.highest * GRID[steps], size)
+
+
+def trace(site: Site, marks: Sequence[Floats], up_to: Floats, *, peaks_only: bool = False) -> Curve:
+    """The curves as far as `up_to`, and not at all where it is NaN, with a knot at each rating's `marks`.
 
     With `peaks_only`, the grid is left out wherever scour can only rise with the flow.
     """
@@ -182,14 +183,13 @@ def trace(
         (ratings.of_knot[easing].repeat(len(_EASING)), inside.ravel()),
         *((every, mark) for mark in marks),
     ]
-    ends = np.full(len(every), np.inf) if up_to is None else up_to
-    points = [(rating[wanted], size[wanted]) for rating, size in points for wanted in [size <= ends[rating]]]
-    knots, rating = _sorted(site, points)
+    points = [(rating[wanted], size[wanted]) for rating, size in points for wanted in [size <= up_to[rating]]]
+    knots, rating, _ = _sorted(site, points)
     flows = ratings.flows
     if not (is_blank(flows.opening_width) and is_blank(flows.low_chord_height)) or site.rules.lowers_hec18:
-        knots, rating = _sorted(site, [(rating, knots.x), *_regime_changes(site, rating, knots.x)])
+        knots, rating, _ = _sorted(site, [(rating, knots.x), *_regime_changes(site, rating, knots.x)])
     scour = site.along(rating, knots.x)
     if len((crests := _crests(site, rating, knots.x, scour.governing))[0]):
-        knots, rating = _sorted(site, [(rating, knots.x), crests])
-        scour = site.along(rating, knots.x)
+        knots, rating, kept = _sorted(site, [(rating, knots.x), crests])
+        scour = scour.joined(site.along(*crests), kept)
     return Curve(knots, rating, regime(scour.flow, scour.foundations.d50), scour)

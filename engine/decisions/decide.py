@@ -12,19 +12,26 @@ from ...sites.conditions import Flags, Floats, Texts
 from ...sites.flows import Flow
 from ...sites.grouping import Groups, group_min
 from ...sites.nbi import SCOUR_CRITICAL
-from .curve import Curve, trace
+from .curve import Curve, grid_beyond, trace
 from .doubts import doubts
 from .margins import Margins, Reading, Stress, margins
 from .measures import NBI_STABLE, Case, Measures, armourable, exposed_share, lacks, measures
 from .needs import needs
-from .probability import Probabilities, Record, critical_return_period, least_probabilities, probabilities
+from .probability import (
+    Probabilities,
+    Record,
+    critical_return_period,
+    least_probabilities,
+    probabilities,
+    rarest_flood,
+)
 from .risk import Risk, risk, risk_index
 from .settings import ContractionModel, Decisions
 from .side_files import Consequences, consequences, year_built
 from .site import Site
 from .status import CRITICAL, INCOMPLETE, STATUSES, Findings, Judgement, Need, first_of, judge, urgency
 from .stressed import gauged_rating
-from .triggers import Crossings, Triggers, crossings, leading_ratings, triggers
+from .triggers import Crossings, Triggers, crossings, largest_flood, leading_ratings, triggers
 from .what_if import WhatIf, what_if
 from .workings import FloodTable, OtherForms, River, flood_table, other_forms, river
 
@@ -199,7 +206,9 @@ def decide(
 ) -> Decided:
     """`driver` is each envelope's, and `lacking` holds the needs that arise outside this layer."""
     own, reach, stated = site.foundations, site.reach, decisions.assumptions
-    curve = trace(site, reach.sizes)
+    what_ifs = site.judged * max(decisions.what_if, default=1.0)
+    farthest = np.fmax.reduce([largest_flood(site), rarest_flood(site), what_ifs, *reach.sizes])
+    curve = trace(site, reach.sizes, grid_beyond(site, farthest))
     read = margins(site, curve, stress)
     found, flow = read.margins, curve.scour.flow.take(read.knot)
     leading, crossed = leading_ratings(site, curve), crossings(site, curve)

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ...physics.elementary import power
 from ...physics.hec18 import (
     ALIGNED,
     PLANE_BED,
@@ -13,6 +14,7 @@ from ...physics.hec18 import (
     hec18,
     hec18_coarse_bed,
     hec18_cohesive,
+    plain_scour,
     shape_factor,
     wide_pier_factor,
 )
@@ -86,9 +88,7 @@ def _raft(pier: Foundations, flow: Flow, rules: Rules) -> tuple[Floats, Floats, 
 def pier_scour(pier: Foundations, flow: Flow, lowering: Floats, rules: Rules) -> PierScour:
     """`lowering` is how far the whole bed has sunk, which exposes a footing."""
     k3 = bed_form_factor(np.nan_to_num(pier.dune_height)) if (pier.dune_height > 0).any() else PLANE_BED
-    # Eq. 7.1 for a round pier 1 m wide. Scour goes as the width to the power 0.65.
-    unit = hec18(1.0, flow.depth, flow.velocity, nose=ROUND, k3=k3)
-    rounded = unit * pier.k2 * pier.width**0.65
+    rounded = k3 * pier.k2 * plain_scour(pier.width, flow.depth, flow.velocity)
     stem = plain = rounded * pier.k1
     known = {"k3": np.broadcast_to(k3, flow.size), "plain": plain}
     if rules.lowers_hec18:
@@ -97,10 +97,10 @@ def pier_scour(pier: Foundations, flow: Flow, lowering: Floats, rules: Rules) ->
     least = np.zeros(flow.size)
     if (pier.debris > 0).any() or not is_blank(pier.debris_width):
         raft, share, shape = _raft(pier, flow, rules)
-        shown = pier.width * pier.k2 ** (1 / 0.65)  # the raft hides the nose, and K2 is in this width
+        shown = pier.width * power(pier.k2, 1 / 0.65)  # the raft hides the nose, and K2 is in this width
         width = np.where((raft > 0) & (share > 0), debris_width(shown, 1.0, raft, share, shape), np.nan)
         known |= {"raft_width": raft, "raft_thickness": share * flow.depth, "debris_width": width}
-        known["with_debris"] = unit * width**0.65
+        known["with_debris"] = k3 * plain_scour(width, flow.depth, flow.velocity)
         stem, least = np.fmax(stem, known["with_debris"]), np.where(width > shown, known["with_debris"], 0.0)
     if not is_blank(pier.pile_width):
         width, nose = pile_group(pier)

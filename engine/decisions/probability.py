@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...physics.elementary import power
 from ...scenarios.curves import Curves
 from ...scenarios.design_floods import Frequency, annual_chance
 from ...sites.arrays import or_else
@@ -73,7 +74,7 @@ def _knots(curve: Curve, contraction_spread: float) -> Knots:
     assert predicted is not None
     pier, factor, whole = ~own.is_abutment, design.model_factor, design.contraction + design.local
     return Knots(
-        x=curve.knots.x**_STRAIGHT,
+        x=power(curve.knots.x, _STRAIGHT),
         room=own.foundation_depth - np.nan_to_num(own.migration) - pier * design.contraction,
         estimate=np.where(pier, predicted.scour * factor, whole),
         spread=np.where(pier, predicted.spread * factor, whole),
@@ -102,6 +103,14 @@ def _floods(frequency: Frequency, bridges: Groups) -> Floats:
             line += (slopes[:, [bend]] - slopes[:, [bend - 1]]) * np.maximum(_VARIATES - x[:, [bend]], 0)
         found[at] = line
     return np.exp(_STRAIGHT * found)
+
+
+def rarest_flood(site: Site) -> Floats:
+    """Along each rating, the largest flood that a probability counts. NaN with no flood frequency curve."""
+    known, found = np.flatnonzero(site.frequency.known), np.full(len(site.frequency.known), np.nan)
+    found[known] = site.frequency.discharge(known, np.full(len(known), _VARIATES[-1]))
+    found = max(site.flow_factor, 1.0) * found[site.rows.bridge_of[site.ratings.foundation]]
+    return np.where(site.ratings.gauged, found, np.nan)
 
 
 def _standing(prior: Rows, past: Rows) -> Rows:

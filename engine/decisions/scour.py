@@ -8,7 +8,7 @@ import numpy as np
 
 from ...physics.duration import baseline_duration
 from ...sites.arrays import is_blank
-from ...sites.conditions import UNKNOWN, Conditions, Floats
+from ...sites.conditions import UNKNOWN, Conditions, Flags, Floats
 from ...sites.flows import Flow
 from ...sites.foundations import Foundations
 from ...sites.grouping import Groups
@@ -119,4 +119,10 @@ class Scorer:
 
     def predict(self, at: Groups, piers: Foundations, flow: Flow) -> Prediction:
         """`at` numbers each case's foundation."""
-        return self.effect.apply(self.model.predict(self.conditions(piers, flow), self.confidence), at)
+        return self.effect.apply(self.plain(self.conditions(piers, flow), piers.is_abutment), at)
+
+    def plain(self, conditions: Conditions, abutment: Flags) -> Prediction:
+        """Before the site's measurements. The model knows no abutment, and spends no time on still water."""
+        if abutment.any():
+            conditions = conditions._replace(velocity=np.where(abutment, 0.0, conditions.velocity))
+        return self.model.predict(conditions, self.confidence)

@@ -8,7 +8,7 @@ import numpy as np
 from ...scenarios.design_floods import Frequency, RowFloods, bridge_frequency, row_floods
 from ...scenarios.ratings import Ratings, rate
 from ...scenarios.reach import Reach, reach
-from ...sites.arrays import is_blank, or_else
+from ...sites.arrays import is_blank, joined, or_else
 from ...sites.bridge_columns import CHANNELS
 from ...sites.conditions import Flags, Floats
 from ...sites.flows import Flow, resolve_flows
@@ -39,6 +39,15 @@ class Scour:
 
     def total(self, local: Floats) -> Floats:
         return total_scour(self.foundations, self.design.lowering, local)
+
+    def joined(self, more: "Scour", rows: Groups) -> "Scour":
+        """These `rows` of the two, end to end."""
+        return Scour(
+            self.foundations.joined(more.foundations, rows),
+            self.flow.joined(more.flow, rows),
+            DesignScour(*(joined(*pair, rows) for pair in zip(self.design, more.design, strict=True))),
+            self.predicted and more.predicted and self.predicted.joined(more.predicted, rows),
+        )
 
     @cached_property
     def by_equation(self) -> Floats:

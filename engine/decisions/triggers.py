@@ -65,7 +65,7 @@ def leading_ratings(site: Site, curve: Curve) -> Groups:
     return group_argmax(worst + 1e-9 * ratings.gauged, ratings.foundation)
 
 
-def _largest_flood(site: Site) -> Floats:
+def largest_flood(site: Site) -> Floats:
     """Along each rating, the flow beyond which a trigger would mean nothing."""
     known = np.fmax.reduce([site.ratings.highest, site.reach.to_clear, site.reach.rarer])
     unknown = np.where(site.designed[site.ratings.foundation], 1.0, site.rules.longest_scaling)
@@ -73,7 +73,7 @@ def _largest_flood(site: Site) -> Floats:
 
 
 def triggers(site: Site, leading: Groups, crossed: Crossings) -> Triggers:
-    gauged, largest = site.ratings.gauged[leading], _largest_flood(site)[leading]
+    gauged, largest = site.ratings.gauged[leading], largest_flood(site)[leading]
     size = np.where(crossed.at[leading] <= largest, crossed.at[leading], np.nan)
     size[group_min(crossed.at, site.ratings.foundation) == 0] = 0.0
     velocity, depth, elevation = np.full((3, len(leading)), np.nan)

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ....sites.arrays import joined
 from ....sites.conditions import Flags, Floats
 from ....sites.errors import UsageError
 
@@ -17,6 +18,7 @@ DEFAULT_CONFIDENCE = 0.95
 # The curve's knots. Between them the logarithm of the chance is linear, and it goes on so past the last.
 LEVELS = np.array([0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99, 0.999])
 MEDIAN = 5
+_BY_ROW = ("members", "scour", "in_domain", "spread", "floor")
 _RARITY = -np.log(1 - LEVELS)
 
 
@@ -86,8 +88,13 @@ class Prediction:
 
     def take(self, rows: Any) -> "Prediction":
         """The rows picked by an index array, a mask or a slice."""
-        names = ("members", "scour", "in_domain", "spread", "floor")
-        return replace(self, **{name: getattr(self, name)[rows] for name in names})
+        return replace(self, **{name: getattr(self, name)[rows] for name in _BY_ROW})
+
+    def joined(self, more: "Prediction", rows: Any) -> "Prediction":
+        """These `rows` of the two, end to end."""
+        return replace(
+            self, **{name: joined(getattr(self, name), getattr(more, name), rows) for name in _BY_ROW}
+        )
 
     def adjusted(self, shift: Floats | float, stretch: Floats | float) -> "Prediction":
         """With the estimate moved to the excess `shift`, and the spread times `stretch`.

@@ -14,6 +14,7 @@ from ....physics.elementary import exp, log
 from ....physics.shapes import CIRCULAR, CYLINDER_LENGTH, SHARP, SQUARE
 from ....physics.threshold import FINEST, log_profile
 from ....sites.conditions import BEDS, DEBRIS, PIER_TYPES, Conditions, Floats
+from ....sites.grouping import as_slice
 from ..scorer import Ensemble
 
 # The feature table's columns, each with the way it may move scour. The first eight are logarithms.
@@ -43,6 +44,7 @@ _GRADATIONS = (1.3, 12.0)  # a bed is uniform below the first, and few records l
 _HALF_DEPTH = 5.75 * math.log10(2)  # what halving the depth takes from `log_profile`
 _LOGARITHMS, _GRID = 8, 2.0**24
 _LEAST_SCORE = 0.1
+_AT_ONCE = 16_384  # rows, whose features stay in the processor's cache
 _MOST_WIDTHS, _MOST_DEPTHS = 3.5, 6.0  # the estimate approaches these multiples and never passes them
 _GROUP, _COHESIVE, _MOST_DEBRIS = PIER_TYPES.index("group"), BEDS.index("cohesive"), len(DEBRIS) - 1
 
@@ -165,3 +167,14 @@ def spread(table: Floats, scour: Floats, slopes: Floats) -> Floats:
             )
         out[i] = exp(total) if scour[i] > 0 else 0.0
     return out
+
+
+def predict(ensemble: Ensemble, conditions: Conditions, parameters: Floats) -> tuple[Floats, Floats, Floats]:
+    """The members' depths, their combination and its spread. All are 0 in a dry row, which is not scored."""
+    members, (scour, scatter) = np.zeros((conditions.size, _MEMBERS)), np.zeros((2, conditions.size))
+    wet = np.flatnonzero((conditions.velocity != 0) & (conditions.depth != 0))
+    for start in range(0, len(wet), _AT_ONCE):
+        rows = as_slice(wet[start : start + _AT_ONCE])
+        members[rows], scour[rows], table = estimate(ensemble, conditions.take(rows), parameters[0])
+        scatter[rows] = spread(table, scour[rows], parameters[1:])
+    return members, scour, scatter

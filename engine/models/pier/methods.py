@@ -37,11 +37,11 @@ class PierMethod:
 
 
 def _field_scores(model: "PierModel", conditions: Conditions, beyond: Flags) -> Scores:
-    members, scour, table = field.estimate(model.ensemble, conditions, model.parameters[0])
-    floor = (
-        np.where(beyond & (scour > 0), hec18_scour(conditions), 0) if beyond.any() else np.zeros(len(scour))
-    )
-    return members, scour, field.spread(table, scour, model.parameters[1:]), floor
+    members, scour, spread = field.predict(model.ensemble, conditions, model.parameters)
+    floor = np.zeros(len(scour))
+    if len(at := np.flatnonzero(beyond & (scour > 0))):
+        floor[at] = hec18_scour(conditions.take(at))
+    return members, scour, spread, floor
 
 
 def _published_scores(model: "PierModel", conditions: Conditions, beyond: Flags) -> Scores:
