@@ -1,6 +1,7 @@
 """Assessing a Parquet inventory that is larger than memory, straight into a Zarr store."""
 
 import tempfile
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from pathlib import Path
@@ -9,14 +10,14 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 import xarray as xr
-from pandas.api.types import union_categoricals
 from xarray.core import indexing
 
+from ..sites.conditions import Texts
 from ..sites.grouping import Groups, as_slice, block_numbers, name_key, number_groups
 from ..sites.inventory import read_inventory_batches
 from ..sites.notes import recording
 from ..sites.tables import Table
-from ..sites.texts import as_categories
+from ..sites.texts import Coded, coded
 from .assessment import Progress, conclude, nothing_usable, place, split_results, warn_of_suspect_headers
 from .block import Job, Results, assess_block
 from .jobs import bridge_names, checked_rows, make_job, with_side_files_matched
@@ -37,13 +38,13 @@ class _Finished(NamedTuple):
 
     results: Results
     tables: Part
-    texts: dict[str, pd.Categorical]  # its pier variables of text, at about a byte a pier
+    texts: dict[str, Coded]  # its pier variables of text
 
 
 def _finish(attributes: dict[str, Any], job: Job, block: pd.DataFrame) -> _Finished:
     results = assess_block(job, block)
     piers = split_results(results, 0)[1]
-    texts = {name: as_categories(values) for name, values in piers.items() if values.dtype == object}
+    texts = {name: coded(values) for name, values in piers.items() if values.dtype == object}
     return _Finished(results, tabulate(build_dataset(piers, job, attributes)), texts)
 
 
@@ -86,19 +87,23 @@ def _blocks(batches: Batches, job: Job, block_of_row: Groups, scratch: Path) -> 
 
 
 class _HeldTexts(xr.backends.BackendArray):
-    """A variable that stays in its categories until it is used."""
+    """A variable that stays as codes, a byte or two for each pier, until it is used."""
 
-    def __init__(self, parts: list[pd.Categorical]) -> None:
-        whole = union_categoricals(parts)
-        self._codes, self._texts = whole.codes, whole.categories.to_numpy(object)
-        self.shape, self.dtype = whole.shape, np.dtype(object)
+    def __init__(self) -> None:
+        self._codes, self._texts, self._count = list[np.ndarray](), list[Texts](), 0
+        self.shape, self.dtype = (0,), np.dtype(object)
+
+    def add(self, codes: Groups, texts: Texts) -> None:
+        self._codes.append((codes + self._count).astype(np.min_scalar_type(self._count + len(texts))))
+        self._texts.append(texts)
+        self._count, self.shape = self._count + len(texts), (self.shape[0] + len(codes),)
 
     def __getitem__(self, key: indexing.ExplicitIndexer) -> Any:
         return indexing.explicit_indexing_adapter(
             key,
             self.shape,
             indexing.IndexingSupport.OUTER,
-            lambda rows: np.asarray(self._texts[self._codes[rows]], object),
+            lambda rows: np.asarray(np.concatenate(self._texts)[np.concatenate(self._codes)[rows]], object),
         )
 
 
@@ -110,7 +115,7 @@ class _Collector:
         self._records: Regrouper[tuple[Groups, Results]] = Regrouper(
             even_parts(size, CHUNK), scratch / "records"
         )
-        self._texts: list[dict[str, pd.Categorical]] = []
+        self._texts = defaultdict[str, _HeldTexts](_HeldTexts)
         self.records = self._piers = 0
 
     def add(self, block: _Finished) -> None:
@@ -118,7 +123,8 @@ class _Collector:
         by_record, by_pier = split_results(block.results, self._piers)
         self._store.add(build_dataset(by_pier, self._job, {}))
         self._tables.add(block.tables)
-        self._texts.append(block.texts)
+        for name, texts in block.texts.items():
+            self._texts[name].add(*texts)
 
         def take(rows: Groups) -> tuple[Groups, Results]:
             return position[rows] % CHUNK, {
@@ -134,9 +140,8 @@ class _Collector:
 
     def with_texts(self, stored: xr.Dataset) -> xr.Dataset:
         """Text is slow to read back from the store, and large once it is read."""
-        held = {name: _HeldTexts([part.pop(name) for part in self._texts]) for name in list(self._texts[0])}
         return stored.assign(
-            {name: ("pier", indexing.LazilyIndexedArray(texts)) for name, texts in held.items()}
+            {name: ("pier", indexing.LazilyIndexedArray(texts)) for name, texts in self._texts.items()}
         )
 
 

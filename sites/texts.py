@@ -7,8 +7,10 @@ from numpy.typing import NDArray
 
 from .conditions import Texts
 
+Coded = tuple[NDArray[np.intp], Texts]
 
-def coded(texts: Texts) -> tuple[NDArray[np.intp], Texts]:
+
+def coded(texts: Texts) -> Coded:
     """Each row's number, and the different texts, as `pandas.factorize` gives them.
 
     >>> coded(np.array(["watch", "critical", "watch"], object))
@@ -26,8 +28,3 @@ def coded(texts: Texts) -> tuple[NDArray[np.intp], Texts]:
 def in_arrow(texts: Texts) -> pa.DictionaryArray:
     codes, distinct = coded(texts)
     return pa.DictionaryArray.from_arrays(codes, pa.array(distinct, pa.large_string(), from_pandas=True))
-
-
-def as_categories(texts: Texts) -> pd.Categorical:
-    codes, distinct = coded(texts)
-    return pd.Categorical.from_codes(codes, pd.Index(distinct, object), validate=False)

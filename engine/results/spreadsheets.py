@@ -34,7 +34,7 @@ def _write(table: pa.Table, file: Any, *, header: bool) -> None:
     names = _as_text(pa.array(table.column_names)).to_pylist()
     safe = pa.table([_as_text(column.combine_chunks()) for column in table.columns], names)
     file.write(codecs.BOM_UTF8 * header)  # without it, Excel garbles accents
-    csv.write_csv(safe, file, csv.WriteOptions(include_header=header))
+    csv.write_csv(safe, file, csv.WriteOptions(include_header=header, batch_size=4096))
 
 
 def write_csv(frame: pd.DataFrame, path: Path) -> None:
