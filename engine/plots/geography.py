@@ -88,14 +88,19 @@ def outlines(layer: str, window: Window, grain: float) -> list[Any]:
     lines = []
     for turn in ([-360, 0], [0, 0], [360, 0]):
         inside = (high + turn >= window[:2]).all(axis=1) & (low + turn <= window[2:]).all(axis=1)
-        for at in np.flatnonzero(inside):
-            line = np.clip(points[edges[at] : edges[at + 1]] + turn, window[:2], window[2:])
-            line = np.rint(line / grain).astype(np.int64)
-            moves = np.sign(np.diff(line, axis=0))
-            line, moves = line[np.append(True, moves.any(axis=1))], moves[moves.any(axis=1)]
-            if len(moves):
-                straight = (moves[1:] == moves[:-1]).all(axis=1) & ~moves[1:].all(axis=1)
-                lines.append(line[np.r_[True, ~straight, True]])
+        if not inside.any():
+            continue
+        line = np.repeat(np.flatnonzero(inside), np.diff(edges)[inside])  # of each point
+        kept = np.clip(points[np.repeat(inside, np.diff(edges))] + turn, window[:2], window[2:])
+        kept = np.rint(kept / grain).astype(np.int64)
+        moved = np.diff(np.column_stack([line, kept]), axis=0, prepend=-1).any(axis=1)
+        line, kept = line[moved], kept[moved]
+        first, last = np.diff(line, prepend=-1) != 0, np.diff(line, append=-1) != 0
+        # A point in the middle of a level or an upright run adds nothing, and nor does a line of one point.
+        moves = np.sign(np.diff(kept, axis=0, prepend=0, append=0))
+        straight = (moves[1:] == moves[:-1]).all(axis=1) & ~moves[1:].all(axis=1)
+        needed = np.where(first | last, first != last, ~straight)
+        lines += np.split(kept[needed], np.flatnonzero(first[needed]))[1:]
     return lines
 
 
