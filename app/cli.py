@@ -96,6 +96,8 @@ def run() -> None:
     # Importing numba and pandas makes many lasting objects. Searching them for cycles, again and again and once
     # more at exit, takes a quarter of a small run.
     gc.set_threshold(50_000)
+    # Xarray imports dask.array, and much of SciPy with it, to ask whether an array is dask's. No command makes one.
+    sys.modules["dask.array"] = None  # type: ignore[assignment]
     log = logging.getLogger("scourcast")
     log.setLevel(logging.INFO)
     log.addHandler(logging.StreamHandler())

@@ -4,14 +4,29 @@ import base64
 import hashlib
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from jinja2 import Environment, FileSystemBytecodeCache, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from ..engine import wording
+
+
+class _Compiled(FileSystemBytecodeCache):
+    """Compiled templates, kept beside Python's own bytecode if they can be. Jinja notices a changed template."""
+
+    def __init__(self) -> None:
+        settings = hashlib.sha256(Path(__file__).read_bytes()).hexdigest()[:10]
+        super().__init__(str(Path(__file__).with_name("__pycache__")), f"template-{settings}-%s.cache")
+
+    def dump_bytecode(self, bucket: Any) -> None:
+        with suppress(OSError):
+            Path(self.directory).mkdir(exist_ok=True)
+            super().dump_bytecode(bucket)
+
 
 _FOLDERS = sorted(
     Path(__file__).parent.glob("**/templates")
@@ -23,6 +38,7 @@ _TEMPLATES = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
     auto_reload=False,
+    bytecode_cache=_Compiled(),
 )
 _TEMPLATES.filters |= {
     name: getattr(wording, name) for name in ("chance", "dollars", "figure", "label", "quantity", "rounded")

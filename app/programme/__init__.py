@@ -35,7 +35,7 @@ def _tables(screening: Screening, top: int, system: str) -> dict[str, pd.DataFra
 
 
 def _write_workbook(screening: Screening, figures: Mapping[str, Any], path: Path) -> None:
-    from ..report.workbook import write_workbook
+    from ..workbook import write_workbook
 
     reasons = ["chance_reasons", "risk_examined", "next_step", "funded", "assumed_share", "county", "owner"]
     sheets = {
@@ -100,7 +100,7 @@ def write_screening(
             (new / REPORT).write_text(report_html(screening, figures, system), encoding="utf-8", newline="\n")
             _write_workbook(screening, figures, new / WORKBOOK)
         if mapped:
-            from ..report.geojson import write_geojson
+            from ..geojson import write_geojson
 
             write_geojson(
                 bridges[_MAPPED], bridges["longitude"].to_numpy(), bridges["latitude"].to_numpy(), new / LAYER

@@ -13,9 +13,9 @@ from ...engine.results.plain import plain_table
 from ...engine.results.ranking import pier_table, rejected_table
 from ...engine.results.variables import VARIABLES
 from ..about import about
-from .geojson import write_geojson
+from ..geojson import write_geojson
+from ..workbook import write_workbook
 from .page import OUTDATED, report_html
-from .workbook import write_workbook
 
 REPORT, WORKBOOK, LAYER = "report.html", "piers.xlsx", "piers.geojson"
 _ABUTMENTS = (

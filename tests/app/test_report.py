@@ -9,7 +9,8 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from scourcast.app.report import page, workbook, write_report
+from scourcast.app import workbook
+from scourcast.app.report import page, write_report
 from scourcast.app.report.page import answer_html, report_html
 from scourcast.engine import assess, bridge_table, open_results, pier_table
 from scourcast.engine.decisions.plan import plan_table

@@ -2,7 +2,7 @@ import numpy as np
 import openpyxl
 import pandas as pd
 
-from scourcast.app.report.workbook import MAX_LETTERS, write_workbook
+from scourcast.app.workbook import MAX_LETTERS, write_workbook
 
 
 def test_cells_keep_their_kind(tmp_path):

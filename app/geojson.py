@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from ...sites.conditions import Floats
+from ..sites.conditions import Floats
 
 _BATCH = 20_000
 
