@@ -51,15 +51,18 @@ class _Whole(codegen.JITCodeLibrary):
         super().__init__(_TARGET.target_context.codegen(), source.__qualname__)
         self.enable_object_caching()
 
-    def _optimize_functions(self, module: Any) -> None:
-        module.data_layout = self._codegen._data_layout
-        functions = list(module.functions)
-        counts_references = any(function.name == "NRT_decref" for function in functions)
-        for function in (function for function in functions if not function.is_declaration):
-            if module.name == "wrapper":  # it unpacks Python's arguments, and is often longer than the kernel
-                function.add_function_attribute("noinline")
-                function.add_function_attribute("optnone")
-            elif counts_references:  # the needless counting must go first, or no loop would vectorise
+    def add_ir_module(self, ir_module: Any) -> None:
+        if ir_module.name == "wrapper":  # it unpacks Python's arguments, and is often longer than the kernel
+            for function in (function for function in ir_module.functions if function.blocks):
+                function.attributes.update(("noinline", "optnone"))
+        super().add_ir_module(ir_module)
+
+    def _optimize_functions(self, ll_module: Any) -> None:
+        """Only to remove needless counting of references, which would stop a loop from vectorising."""
+        ll_module.data_layout = self._codegen._data_layout
+        functions = list(ll_module.functions)
+        if ll_module.name != "wrapper" and any(function.name == "NRT_decref" for function in functions):
+            for function in (function for function in functions if not function.is_declaration):
                 passes, builder = self._codegen._function_pass_manager()
                 passes.run(function, builder)
 
