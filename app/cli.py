@@ -43,6 +43,20 @@ class _Version(argparse.Action):
         parser.exit()
 
 
+class _NoDaskArrays:
+    """Xarray looks for dask.array once, to know its arrays by their type, and that imports much of SciPy.
+
+    No command makes such an array, so xarray is told that there is none. A later import succeeds.
+    """
+
+    asked = False
+
+    def find_spec(self, name: str, *_: object, **__: object) -> None:
+        if name == "dask.array" and "xarray" in sys.modules and not self.asked:
+            self.asked = True
+            raise ModuleNotFoundError(name=name)
+
+
 def _parse(argv: Sequence[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         prog="scourcast",
@@ -96,8 +110,7 @@ def run() -> None:
     # Importing numba and pandas makes many lasting objects. Searching them for cycles, again and again and once
     # more at exit, takes a quarter of a small run.
     gc.set_threshold(50_000)
-    # Xarray imports dask.array, and much of SciPy with it, to ask whether an array is dask's. No command makes one.
-    sys.modules["dask.array"] = None  # type: ignore[assignment]
+    sys.meta_path.insert(0, _NoDaskArrays())
     log = logging.getLogger("scourcast")
     log.setLevel(logging.INFO)
     log.addHandler(logging.StreamHandler())
