@@ -13,7 +13,7 @@ from ..scenarios.design_floods import DESIGN_FLOODS
 from ..scenarios.stress import FileValues
 from ..sites.bridge_columns import KINDS
 from ..sites.conditions import Flags, Floats, Texts
-from ..sites.gaps import ASSUMABLE, was_assumed
+from ..sites.gaps import ASSUMABLE, mildest, was_assumed
 from ..sites.grouping import Groups, group_max, labels
 from ..sites.methods import method_named
 from ..sites.rejection import numbers
@@ -110,22 +110,21 @@ def _estimated(rows: Resolved) -> Flags:
     return (rows.was_assumed("velocity") | rows.was_assumed("depth")) & ~rows.foundations.is_abutment
 
 
-def _site_effect(job: Job, rows: Resolved) -> SiteEffect:
-    """What each pier's measurements teach. Where a measurement may have been lost, the others can only raise."""
-    found = soundings(rows.records, rows.base, rows.bridge, rows.foundation)
+def _scorer(job: Job, rows: Resolved) -> Scorer:
+    """With what each pier's measurements teach. Where a measurement may have been lost, the others can only raise."""
+    model, found = job.model, soundings(rows.records, rows.base, rows.bridge, rows.foundation)
     measured = np.where(rows.foundations.is_abutment[rows.foundation], np.nan, found.measured)
     guessed = was_assumed(rows.assumed, "velocity") | was_assumed(rows.assumed, "depth")
     found = found._replace(
         measured=measured, could_see=found.could_see & ~guessed & ~rows.bridge_damaged[rows.bridge]
     )
     # With nothing measured, one row's prediction serves as well as all: none is looked at.
-    scored = rows.base if (measured >= 0).any() else rows.base.take(slice(1))
-    effect = site_effect(job.model.site_error, job.model.predict(scored), found)
-    if job.estimate_flow:
-        return effect._replace(
-            stretch=effect.stretch * np.where(_estimated(rows), flow_model(job.model).stretch, 1.0)
-        )
-    return effect
+    learns = (measured >= 0).any()
+    predicted = model.predict(rows.base if learns else rows.base.take(slice(1)))
+    least = model.predict(mildest(rows.base, rows.assumed)) if learns and job.decisions else None
+    stretch = np.where(_estimated(rows), flow_model(model).stretch, 1.0) if job.estimate_flow else 1.0
+    effects = (site_effect(model.site_error, predicted, found, each) for each in (None, least))
+    return Scorer(model, job.confidence, *(each._replace(stretch=each.stretch * stretch) for each in effects))
 
 
 def _history(rows: Resolved, scored: Scored, found: Envelopes, effect: SiteEffect) -> History:
@@ -192,7 +191,7 @@ def run_block(job: Job, block: pd.DataFrame) -> tuple[Results, Decided | None]:
     decisions, site, decided = job.decisions, None, None
     block = _with_estimated_flows(job, block) if job.estimate_flow else block
     rows = resolve(block, job.model.method, shared_shape=decisions is not None)
-    scorer = Scorer(job.model, job.confidence, _site_effect(job, rows))
+    scorer = _scorer(job, rows)
     if decisions:
         rows, unmatched, other_datum = with_sections(rows, decisions)
         site = build_site(rows, scorer, decisions)

@@ -1,6 +1,7 @@
 """Filling the gaps in an inventory, and keeping a note of each."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -8,8 +9,9 @@ from numpy.typing import NDArray
 
 from ..physics.duration import baseline_duration
 from ..physics.shapes import ROUND, SHARP, SQUARE, fold_angle, projected_width
+from ..physics.threshold import shields_velocity
 from .arrays import or_else
-from .conditions import BEDS, UNKNOWN, Codes, Conditions, Flags, Floats
+from .conditions import BEDS, PIER_TYPES, UNKNOWN, Codes, Conditions, Flags, Floats
 from .grouping import Groups, bridge_numbers, group_min, pier_numbers
 from .methods import method_named
 from .rejection import ESSENTIAL, essentials, is_choice, numbers, reject_invalid_rows
@@ -31,6 +33,7 @@ ASSUMABLE = (
 )
 # A fine, uniform sand moves at the lowest velocity and cannot armour.
 SAND = {"d50": 0.0002, "sigma_g": 1.3, "bed": BEDS.index("non-cohesive")}
+_BOULDERS, _WELL_GRADED = 0.25, 12.0  # m, and sigma_g
 NEIGHBOURS = 5
 SIDE_ON = 45.0  # degrees of skew
 
@@ -154,6 +157,27 @@ def as_the_flow_meets_it(conditions: Conditions, assumed: NDArray[np.uint16]) ->
             length=np.where(projected, 0.0, c.length),
         )
     return c._replace(nose=np.where((c.nose == SHARP) & (c.attack_angle > SIDE_ON), np.int8(ROUND), c.nose))
+
+
+def mildest(c: Conditions, assumed: NDArray[np.uint16]) -> Conditions:
+    """With whatever was not given of the pier and its bed as kind to it as it could be."""
+
+    def given(name: str, values: Any, otherwise: Any) -> Any:
+        return np.where(was_assumed(assumed, name), otherwise, values).astype(values.dtype)
+
+    width, d50 = given("width", c.width, c.width / 4), given("d50", c.d50, _BOULDERS)
+    return c._replace(
+        width=width,
+        width_normal=given("nose", c.width_normal, width),
+        attack_angle=given("nose", c.attack_angle, 0.0),
+        nose=given("nose", c.nose, SHARP),
+        pier_type=np.where(c.pier_type == UNKNOWN, np.int8(PIER_TYPES.index("group")), c.pier_type),
+        debris=np.maximum(c.debris, 0),
+        bed=given("bed", c.bed, BEDS.index("cohesive")),
+        d50=d50,
+        sigma_g=given("sigma_g", c.sigma_g, _WELL_GRADED),
+        critical_velocity=given("critical_velocity", c.critical_velocity, 3 * shields_velocity(d50, c.depth)),
+    )
 
 
 def prepare(inventory: Table, method: str = "field") -> Prepared:

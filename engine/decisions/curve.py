@@ -23,6 +23,7 @@ _EASING = np.arange(1, 16) / 16
 _RUNGS_TO_DOUBLE, _LOWEST_RUNG = 4096, -24 * 4096
 _STRAIGHT = 0.25  # scour is nearly a straight line in this power of the discharge
 _LEVEL = 1e-4  # m: totals closer than this are the same
+_ZOOMS = 2  # a top may be a sharp corner, as where water reaches a pile cap
 _AIMED_STEPS = 6  # then the search halves what is left: scour may move in steps
 
 Ends = tuple[Floats, Floats]
@@ -30,11 +31,14 @@ Points = tuple[Groups, Floats]  # ratings, and sizes along them
 
 
 @kernel
-def _deepest_so_far(values: Floats, rating: Groups) -> Groups:
-    found = np.arange(len(values))
+def _hold_deepest(values: Floats, rating: Groups, found: Groups) -> None:
     for knot in range(1, len(values)):
         if rating[knot] == rating[knot - 1] and values[found[knot - 1]] > values[knot]:
             found[knot] = found[knot - 1]
+
+
+def _deepest_so_far(values: Floats, rating: Groups) -> Groups:
+    _hold_deepest(values, rating, found := np.arange(len(values)))
     return found
 
 
@@ -154,12 +158,16 @@ def _crests(site: Site, rating: Groups, size: Floats, total: Floats) -> Points:
     turns = falls[_deepest_so_far(total, rating)[falls] == falls]
     after = turns[(turns > 0) & same[turns - 1]]
     start, top = np.append(turns, after - 1), total[np.append(turns, after)]
-    inside = size[start, None] + np.diff(size)[start, None] * _EASING
+    low, high, every = size[start], size[start + 1], np.arange(len(start))
     if not len(start):
-        return start, size[start]
-    found = site.along(rating[start].repeat(len(_EASING)), inside.ravel()).governing.reshape(inside.shape)
-    higher = np.flatnonzero(found.max(axis=1) > top + _LEVEL)
-    return rating[start[higher]], inside[higher, found[higher].argmax(axis=1)]
+        return start, low
+    for _ in range(_ZOOMS):
+        inside = low[:, None] + (high - low)[:, None] * _EASING
+        found = site.along(rating[start].repeat(len(_EASING)), inside.ravel()).governing.reshape(inside.shape)
+        best, step = inside[every, found.argmax(axis=1)], (high - low) * _EASING[0]
+        low, high = best - step, best + step
+    higher = found.max(axis=1) > top + _LEVEL
+    return rating[start[higher]], best[higher]
 
 
 def grid_beyond(site: Site, size: Floats) -> Floats:

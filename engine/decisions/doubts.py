@@ -112,6 +112,13 @@ def _bed(site: Site) -> Doubt:
     return _facts(unknown, **worst)
 
 
+def _measured_neighbours(site: Site) -> Doubt:
+    """A hole raises the bound across its bridge, and by more if its pier and its bed should have resisted it."""
+    scorer = site.scorer
+    unknown = (scorer.worst_effect.shift > scorer.effect.shift) & ~site.foundations.is_abutment
+    return Doubt(unknown, lambda site: replace(site, scorer=replace(scorer, effect=scorer.worst_effect)))
+
+
 def _dunes(site: Site) -> Doubt:
     own = site.foundations
     highest = _HIGHEST_DUNE * group_max(
@@ -158,6 +165,7 @@ DOUBTS: dict[Need, Callable[[Site], Doubt]] = {
     Need.STATION: _station,
     Need.DEBRIS: _debris,
     Need.BED: _bed,
+    Need.MEASURED_PIERS: _measured_neighbours,
     Need.DUNES: _dunes,
     Need.EMBANKMENT_ANGLE: _embankment,
     Need.CHANNEL_STABILITY: _channel,

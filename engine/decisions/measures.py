@@ -35,7 +35,10 @@ _FILLS = {
         *(Need.DEGRADATION, Need.CHANNEL_STABILITY, Need.BED_ELEVATION, Need.DUNES, Need.LOW_CHORD),
         *(Need.MEASURED_SCOUR, Need.ONE_DATUM, Need.STATION),
     ),
-    "site visit": (Need.ATTACK_ANGLE, Need.DEBRIS, Need.BED, Need.DECK_THICKNESS, Need.EMBANKMENT_ANGLE),
+    "site visit": (
+        *(Need.ATTACK_ANGLE, Need.DEBRIS, Need.BED, Need.MEASURED_PIERS, Need.DECK_THICKNESS),
+        Need.EMBANKMENT_ANGLE,
+    ),
 }
 RE_EVALUATION, ABUTMENT_ASSESSMENT = "re-evaluation", "abutment assessment"
 INVESTIGATIONS = (*_FILLS, RE_EVALUATION, ABUTMENT_ASSESSMENT)

@@ -143,9 +143,6 @@ def needs(site: Site, lowering: Floats) -> dict[Need, Flags]:
     )
     moving = site.bridges.channel_stability[rows.bridge_of] == UNSTABLE
     found[Need.CHANNEL] = pier & moving & rows.at_bridge(partial)
-    # A hole raises the bound across its bridge, and would raise it less if its bed were taken as finer than it is.
-    sampled = ~np.isnan(rows.foundations.d50)
-    found[Need.BED] = pier & rows.at_bridge(pier & (own.scour > 0) & ~sampled) & rows.at_bridge(sampled)
     on_rock = own.is_abutment & (own.rock_depth < own.foundation_depth)  # then no flow matters
     return {need: lacking & ~on_rock for need, lacking in found.items()} | {
         Need.FOUNDATION_DEPTH: np.isnan(own.foundation_depth),

@@ -86,6 +86,7 @@ class Scorer:
     model: PierModel
     confidence: float
     effect: SiteEffect
+    worst_effect: SiteEffect  # that the blanks at its bridge's other measured piers allow
 
     def threshold(self, piers: Foundations, depth: Floats) -> Floats:
         """The critical velocity: as estimated, or as typed if that is higher."""

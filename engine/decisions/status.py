@@ -45,6 +45,7 @@ class Need(StrEnum):
     LOW_CHORD = "the low chord's height above the bed"
     DECK_THICKNESS = "deck thickness"
     MEASURED_SCOUR = "measured scour, as at the bridge's other foundations"
+    MEASURED_PIERS = "the nose, debris and bed of the bridge's measured piers"
     TOE_FLOW = "velocity and depth at the abutment's toe"
     EMBANKMENT = "embankment length, or both unit discharges"
     UNIT_DISCHARGES = "both unit discharges"

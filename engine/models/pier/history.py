@@ -171,10 +171,21 @@ def _trust(found: Soundings, rows: Groups, bridge: Groups) -> Floats:
     return dates / (dates + _SHARED)
 
 
-def site_effect(error: SiteError | None, predicted: Prediction, found: Soundings) -> SiteEffect:
+def _most_from_neighbours(error: SiteError, found: Floods, rise: Floats, bridge: Groups) -> Floats:
+    """The most that each pier's mean can gain if the scores at its bridge's other piers are higher by up to `rise`."""
+    count, seen = (np.bincount(found.pier, each, len(bridge)) for each in (None, found.seen))
+    weight = count / (error.flood + count * error.pier)
+    others = error.bridge * np.maximum(np.bincount(bridge, weight)[bridge] - weight, 0)
+    return error.flood / (error.flood + seen * error.pier) * others / (1 + others) * rise[bridge]
+
+
+def site_effect(
+    error: SiteError | None, predicted: Prediction, found: Soundings, least: Prediction | None = None
+) -> SiteEffect:
     """What the measurements say of each pier. `predicted` is the model's own prediction for the same records.
 
-    A model with no `error` (the published method's, or one of format 1) learns nothing.
+    A model with no `error` (the published method's, or one of format 1) learns nothing. With `least`, the lowest
+    prediction that the records' blanks allow, each pier's neighbours are taken to have dug their holes against that.
     """
     bridge = group_max(found.bridge, found.pier)
     none, lasting = np.zeros(len(bridge), np.int64), 1 - error.flood if error else USUAL_LASTING
@@ -190,6 +201,10 @@ def site_effect(error: SiteError | None, predicted: Prediction, found: Soundings
     each = floods(score, found.could_see[rows], found.date[rows], found.pier[rows])
     mean, variance = _lasting_error(error, each, each.seen, bridge)
     mean = _highest_mean(error, each, mean, bridge)
+    if least is not None:
+        rise = np.zeros(bridge.max() + 1)
+        np.fmax.at(rise, found.bridge[rows], normal_scores(least.take(rows), found.measured[rows]) - score)
+        mean = mean + _most_from_neighbours(error, each, rise, bridge)
     seen = np.bincount(each.pier[each.seen], minlength=len(bridge))
     measurements = np.bincount(found.pier[rows], minlength=len(bridge))
     trust = _trust(found, rows, bridge)

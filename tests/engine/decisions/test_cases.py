@@ -272,12 +272,19 @@ def test_a_curve_that_peaks_between_its_floods_is_judged_at_the_peak():
     assert np.ptp(totals) < 0.01
 
 
-def test_a_hole_in_a_bed_that_was_left_blank_clears_no_neighbour():
-    deep = {"foundation_depth_ft": 60, "d50_mm": 0.5, "scour_ft": 0}
-    holed = deep | {"pier_id": "2", "d50_mm": 60, "scour_ft": 6}
-    assert pier(deep, holed)["status"] == "adequate"
-    blank = pier(deep, holed | {"d50_mm": NAN})
-    assert (blank["status"], blank["missing"]) == ("incomplete", "bed material")
+@pytest.mark.parametrize("blank", ["d50_mm", "nose", "sigma_g", "bed", "debris", "critical_velocity_fps"])
+def test_a_blank_at_a_measured_hole_clears_no_neighbour(blank):
+    told = {"nose": "sharp", "sigma_g": 4, "bed": "cohesive", "debris": "none", "critical_velocity_fps": 4}
+    told |= {"width_ft": 1.5, "attack_angle": 0, "return_period": 500, "foundation_depth_ft": 60}
+    holed = told | {"pier_id": "2", "d50_mm": 1.9, "scour_ft": 1.5}
+    beside = told | {"d50_mm": 0.3, "scour_ft": 0, "velocity_fps": 1.2, "nose": "square", "sigma_g": 1.3}
+    beside |= {"bed": "non-cohesive", "critical_velocity_fps": 1, "channel_stability": "stable"}
+    deep = pier(beside, holed)
+    assert deep["status"] == "adequate" and deep["margin_ft"] < deep["margin_hec18_ft"]
+    assert pier(beside, holed | {blank: NAN})["status"] == "adequate"
+    beside["foundation_depth_ft"] = deep["total_scour_ft"] - 0.002
+    assert pier(beside, holed)["status"] == "critical"
+    assert pier(beside, holed | {blank: NAN})["status"] in ("critical", "incomplete")
 
 
 def test_a_pile_bent_scours_as_its_projection_does():
