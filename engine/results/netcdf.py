@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
+import h5py
 import numpy as np
 import xarray as xr
 
@@ -43,14 +44,47 @@ def _as_characters(texts: xr.Variable) -> xr.Variable:
     )
 
 
-def _dump(results: xr.Dataset, file: io.FileIO) -> None:
+def _add(group: Any, name: Any, variable: xr.Variable, scales: dict[Any, Any]) -> None:
+    """An encoded variable, as netCDF keeps it: an HDF5 dataset tied to its dimensions' scales.
+
+    Through h5netcdf each takes four times as long, whatever its size, and that is a fifth of a small run.
+    """
+    values, text = variable.values, variable.dtype.kind in "OU"
+    stored = group.create_dataset(
+        name,
+        data=values.astype(object) if text else values,
+        dtype=h5py.string_dtype() if text else values.dtype,
+        fillvalue=variable.attrs.get("_FillValue"),
+        track_order=True,
+    )
+    for axis, dimension in zip(stored.dims, variable.dims, strict=True):
+        axis.attach_scale(scales[dimension])
+    stored.attrs.update(
+        {
+            key: value if isinstance(value, str) else np.atleast_1d(value)
+            for key, value in variable.attrs.items()
+        }
+    )
+
+
+def _dump(results: xr.Dataset, file: _PatientFile) -> None:
     variables = {
         name: _as_characters(values) if values.dtype == object and values.size > _FEW_TEXTS else values
         for name, values in results.variables.items()
     }
     # With no lock, xarray does not import dask.distributed to look for one.
     with xr.backends.H5NetCDFStore.open(file, mode="w", lock=False) as store:
-        store.store(variables, results.attrs)
+        variables, attributes = store.encode(variables, results.attrs)
+        store.set_attributes(attributes)
+        store.set_dimensions(variables)
+        labels = {name: variables.pop(name) for name in results.indexes}
+        store.set_variables(labels, frozenset(), xr.backends.common.ArrayWriter())
+    if file.failure:
+        return
+    with h5py.File(file, "r+") as group:
+        scales = dict(group)
+        for name, variable in variables.items():
+            _add(group, name, variable, scales)
 
 
 def write_netcdf(results: xr.Dataset, path: Path) -> None:
