@@ -7,6 +7,7 @@ again inside the kernel. It also imports its whole library, and SciPy, just to l
 import ctypes
 import inspect
 import logging
+import math
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
@@ -173,8 +174,9 @@ def _write_loop(name: str, formula: Any) -> Any:
     )
     with cgutils.for_range(builder, rows) as loop:
         row = [builder.load(builder.gep(column, [loop.index])) for column in columns]
-        _, result = context.call_internal_no_propagate(builder, formula.fndesc, signature, row)
+        status, result = context.call_internal_no_propagate(builder, formula.fndesc, signature, row)
         result = context.cast(builder, result, signature.return_type, types.float64)
+        result = builder.select(status.is_error, result.type(math.nan), result)
         builder.store(result, builder.gep(out, [loop.index]))
     builder.ret_void()
     return module
@@ -183,8 +185,8 @@ def _write_loop(name: str, formula: Any) -> Any:
 def row_loop(source: Source, part: Callable[[Any], Any]) -> Callable[[list[Any]], None]:
     """A function that fills the first of its arrays with `source` of the others, row by row. `part` is from `link`.
 
-    The arrays must be contiguous float64, all of one size. Given to numba as Python, this loop would take longer to
-    compile than most formulas do.
+    The arrays must be contiguous float64, all of one size. A row that raises gives NaN. Given to numba as Python,
+    this loop would take longer to compile than most formulas do.
     """
     name, stored = f"{source.__module__}.{source.__qualname__}", _opened(_LoopCache, source)
     library = stored.load_overload(name, _TARGET.target_context)

@@ -85,6 +85,7 @@ from scourcast.physics.compiled import equation, kernel
 
 @equation
 def scaled(x: float, factor: float = 3.0) -> float:
+    assert factor < 9
     return x * factor
 
 @kernel
@@ -96,7 +97,7 @@ def total(values):
     return scaled(ends(values).sum()) + scaled(factor=2, x=1)
 
 logging.basicConfig(level=logging.INFO, stream=sys.stdout, format="%(message).9s")
-print(total(np.arange(1.0, 5)), scaled(2), "numba.np.arraymath" in sys.modules)
+print(total(np.arange(1.0, 5)), *scaled(2, [3, 9]), "numba.np.arraymath" in sys.modules)
 """
 
 
@@ -105,7 +106,7 @@ def test_compiling_is_announced_once_and_redone_only_when_a_source_changes(tmp_p
         return subprocess.check_output([sys.executable, tmp_path / "program.py"], text=True).split()
 
     (tmp_path / "program.py").write_text(_PROGRAM)
-    assert run() == ["Compiling", "17.0", "6.0", "True"]
-    assert run() == ["17.0", "6.0", "False"]
+    assert run() == ["Compiling", "17.0", "6.0", "nan", "True"]
+    assert run() == ["17.0", "6.0", "nan", "False"]
     (tmp_path / "neighbour.py").write_text("changed = True")
     assert run()[0] == "Compiling"
