@@ -57,6 +57,17 @@ class _NoDaskArrays:
             raise ModuleNotFoundError(name=name)
 
 
+def _keep_freed_memory() -> None:
+    """Glibc hands each block's arrays back to the system, and faulting them in again takes a tenth of a large run."""
+    if sys.platform == "linux":
+        import ctypes
+
+        mallopt = getattr(ctypes.CDLL(None), "mallopt", lambda *_: 0)  # other C libraries may have none
+        top_pad, mmap_threshold = -2, -3  # malloc.h
+        mallopt(top_pad, 128 << 20)
+        mallopt(mmap_threshold, 32 << 20)
+
+
 def _parse(argv: Sequence[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         prog="scourcast",
@@ -110,6 +121,7 @@ def run() -> None:
     # Importing numba and pandas makes many lasting objects. Searching them for cycles, again and again and once
     # more at exit, takes a quarter of a small run.
     gc.set_threshold(50_000)
+    _keep_freed_memory()
     sys.meta_path.insert(0, _NoDaskArrays())
     log = logging.getLogger("scourcast")
     log.setLevel(logging.INFO)

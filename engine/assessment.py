@@ -2,7 +2,7 @@
 
 import json
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -19,10 +19,11 @@ from ..sites.inventory import read_inventory
 from ..sites.methods import method_named
 from ..sites.notes import recorded, recording
 from ..sites.quantiles import EVERY_BRIDGE
+from ..sites.strays import strays
 from ..sites.tables import Table
 from .block import Job, Results, assess_block
 from .decisions.plan import plan_arrays
-from .jobs import bridge_names, checked_rows, make_job, warn_of, with_side_files_matched
+from .jobs import checked_rows, make_job, warn_of, with_side_files_matched
 from .results.dataset import build_dataset, rejected_arrays, run_attributes
 from .results.sections import section_variables
 from .results.unassessed import unassessed_arrays
@@ -89,8 +90,10 @@ def nothing_usable(rejected: pd.DataFrame) -> InputError:
     return InputError(f"No row can be assessed.{''.join(faults)}{more}")
 
 
-def _drainage_areas(records: pd.DataFrame) -> dict[str, float]:
-    if "drainage_area" not in records or "bridge_id" not in records:
+def drainage_areas(parts: Iterable[Table]) -> dict[str, float]:
+    """Each bridge's, to which a gauge's floods are scaled."""
+    records = pd.concat(part.records.filter(["bridge_id", "drainage_area"]) for part in parts)
+    if records.shape[1] < 2:
         return {}
     return records["drainage_area"].groupby(name_key(records["bridge_id"].array)).max().dropna().to_dict()
 
@@ -108,16 +111,17 @@ def warn_of_suspect_headers(inventory: Table) -> None:
 def prepare_run(inventory: Table, method: str, **settings: Any) -> tuple[Job, pd.DataFrame, pd.DataFrame]:
     """The job, the records with their positions, and the faults of the rows and cells that are left out."""
     method_named(method)
-    areas = _drainage_areas(inventory.records) if settings.get("peaks") else None
+    areas = drainage_areas([inventory]) if settings.get("peaks") else None
     job = make_job(method, inventory.headers, areas, **settings)
-    usable, rejected, records = checked_rows(inventory, job)
+    strayed = strays(inventory.records, bridge_numbers(inventory.records))
+    usable, rejected, records = checked_rows(inventory, job, strayed)
     if not usable.any():
         raise nothing_usable(rejected)
     if method_named(job.model.method).needs_whole_file:
         records = with_neighbours(records, usable)
         filled = fill_gaps(records[usable], bridge_numbers(records)[usable], method)[0]
         job = replace(job, whole_file=file_values(filled))
-    return with_side_files_matched(job, bridge_names(records)), records, rejected
+    return with_side_files_matched(job, records), records, rejected
 
 
 def split_results(results: Results, earlier_piers: int) -> tuple[Results, Results]:

@@ -14,7 +14,7 @@ import pandas as pd
 from ..scenarios.definitions import Scenario, with_built_in
 from ..scenarios.gauged import GaugedPeaks, peak_quantiles
 from ..sites.bridge_columns import ABUTMENT_COLUMNS
-from ..sites.conditions import Texts
+from ..sites.conditions import Flags
 from ..sites.errors import InputError, UsageError
 from ..sites.grouping import name_key
 from ..sites.inventory import INVENTORY_COLUMNS
@@ -22,7 +22,6 @@ from ..sites.quantiles import EVERY_BRIDGE, NO_QUANTILES, Quantiles, read_quanti
 from ..sites.rejection import Checked, reject_invalid_rows
 from ..sites.risk_columns import RISK_COLUMNS
 from ..sites.sections import read_sections
-from ..sites.strays import strays
 from ..sites.tables import Source, Table
 from .assumptions import load_assumptions
 from .block import Job
@@ -194,16 +193,14 @@ def make_job(
     return job
 
 
-def checked_rows(inventory: Table, job: Job, first: int = 0) -> Checked:
+def checked_rows(inventory: Table, job: Job, strayed: Flags | bool, first: int = 0) -> Checked:
     """With a `position` for each usable record, counted on from `first`, and -1 for a rejected one.
 
-    A header that nearly names a column, and a row that may have strayed from its bridge, count as damage.
+    A header that nearly names a column, and a row that may have `strayed` from its bridge, count as damage.
     """
     usable, faults, records = reject_invalid_rows(inventory, job.model.method, flows=not job.estimate_flow)
     damaged = (
-        records["damaged"].to_numpy()
-        | strays(records)
-        | (not _INFORMATIVE.issuperset(inventory.suspect.values()))
+        records["damaged"].to_numpy() | strayed | (not _INFORMATIVE.issuperset(inventory.suspect.values()))
     )
     position = np.where(usable, np.cumsum(usable) - 1 + first, -1)
     return Checked(usable, faults, records.assign(position=position, damaged=damaged))
@@ -215,25 +212,18 @@ def warn_of(bridges: Collection[str], message: str) -> None:
         warnings.warn(f"{message}: {'; '.join(names[:_NAMES_SHOWN])}{more}.", stacklevel=4)
 
 
-def bridge_names(records: pd.DataFrame) -> Texts:
-    return (
-        records["bridge_id"].dropna().unique().to_numpy(object)
-        if "bridge_id" in records
-        else np.array([], object)
-    )
-
-
-def with_side_files_matched(job: Job, names: Texts) -> Job:
-    """The job, knowing whether its side files name bridges that are not among the inventory's `names`."""
+def with_side_files_matched(job: Job, records: pd.DataFrame) -> Job:
+    """The job, knowing whether its side files name bridges that are not among the inventory's `records`."""
     if not (decisions := job.decisions) or not (decisions.quantiles or decisions.channels):
         return job
+    names = records["bridge_id"].dropna().unique() if "bridge_id" in records else np.array([], object)
     places = decisions.quantiles.places
     floods = [
         decisions.quantiles.names[places[key]] for key in places.keys() - {EVERY_BRIDGE, *name_key(names)}
     ]
     surveyed: list[str] = []
     if decisions.channels:
-        at = decisions.channels.sections.find(names)
+        at = decisions.channels.sections.find(np.asarray(names, object))
         surveyed = np.delete(decisions.channels.sections.names, at[at >= 0]).tolist()
     for source, unmatched in {"Flood data": floods, "The sections": surveyed}.items():
         warn_of(

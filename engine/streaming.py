@@ -12,15 +12,24 @@ import pandas as pd
 import xarray as xr
 from xarray.core import indexing
 
-from ..sites.conditions import Texts
-from ..sites.grouping import Groups, as_slice, block_numbers, name_key, number_groups
+from ..sites.conditions import Flags, Texts
+from ..sites.grouping import Groups, as_slice, block_numbers, bridge_numbers
 from ..sites.inventory import read_inventory_batches
 from ..sites.notes import recording
+from ..sites.strays import TELLING, strays
 from ..sites.tables import Table
 from ..sites.texts import Coded, coded
-from .assessment import Progress, conclude, nothing_usable, place, split_results, warn_of_suspect_headers
+from .assessment import (
+    Progress,
+    conclude,
+    drainage_areas,
+    nothing_usable,
+    place,
+    split_results,
+    warn_of_suspect_headers,
+)
 from .block import Job, Results, assess_block
-from .jobs import bridge_names, checked_rows, make_job, with_side_files_matched
+from .jobs import checked_rows, make_job, with_side_files_matched
 from .regrouping import Regrouper, even_parts
 from .results.dataset import ZARR, build_dataset, open_results, rejected_arrays, run_attributes
 from .results.tables import Part, Tables, open_tables, tabulate
@@ -48,42 +57,48 @@ def _finish(attributes: dict[str, Any], job: Job, block: pd.DataFrame) -> _Finis
     return _Finished(results, tabulate(build_dataset(piers, job, attributes)), texts)
 
 
-def _bridge_keys(records: pd.DataFrame) -> Any:
-    """A 64-bit hash of each record's bridge. A collision only keeps two bridges in one block."""
-    own = pd.util.hash_array(records["source_row"].to_numpy())
-    if "bridge_id" not in records:
-        return own
-    codes, names = pd.factorize(records["bridge_id"].array)
-    return np.where(codes < 0, own, np.append(pd.util.hash_array(name_key(names)), np.uint64(0))[codes])
+class _Survey(NamedTuple):
+    """What only the whole file can tell."""
+
+    job: Job
+    usable: int  # rows
+    bridge: Groups  # of each row
+    strayed: Flags
 
 
-def _survey(batches: Batches, job: Job, store: ZarrWriter) -> tuple[Groups, int, Job]:
-    """First reading: each row's bridge, the number of usable rows, and the job. The faults go to `store`."""
-    keys, names, usable, faults = [], [], 0, None
+def _survey(batches: Batches, job: Job, store: ZarrWriter) -> _Survey:
+    """First reading. The faults go to `store`."""
+    parts, usable, faults = [], 0, None
     for batch in batches():
-        mask, rejected, _ = checked_rows(batch, job)
+        mask, rejected, _ = checked_rows(batch, job, strayed=False)
         faults = rejected if faults is None else faults
         store.add(build_dataset(rejected_arrays(rejected), job, {}))
-        keys.append(_bridge_keys(batch.records))
-        if job.decisions and (job.decisions.quantiles or job.decisions.channels):
-            names.append(bridge_names(batch.records))
+        parts.append(batch.records.filter(TELLING).copy())
         usable += int(mask.sum())
     if usable == 0:
         raise nothing_usable(faults)
-    job = with_side_files_matched(job, np.concatenate(names)) if names else job
-    return number_groups(np.concatenate(keys)), usable, job
+    records = pd.concat(parts, ignore_index=True)
+    bridge = bridge_numbers(records)
+    return _Survey(with_side_files_matched(job, records), usable, bridge, strays(records, bridge))
 
 
-def _blocks(batches: Batches, job: Job, block_of_row: Groups, scratch: Path) -> Iterator[pd.DataFrame]:
+def _blocks(batches: Batches, survey: _Survey, size: int, scratch: Path) -> Blocks:
     """Second reading: blocks of whole bridges, wherever in the file their rows lie."""
-    regrouper: Regrouper[pd.DataFrame] = Regrouper(np.bincount(block_of_row), scratch / "inputs")
-    row = position = 0
-    for batch in batches():
-        usable, _, records = checked_rows(batch, job, position)
-        for pieces in regrouper.add(block_of_row[row : row + len(records)], records.take):
-            block = pd.concat(pieces).sort_values("source_row")
-            yield block.take(np.argsort(number_groups(_bridge_keys(block)), kind="stable"))
-        row, position = row + len(records), position + int(usable.sum())
+    block_of_bridge = block_numbers(survey.bridge, size)
+    sizes = np.bincount(block_of_bridge[survey.bridge])
+    regrouper: Regrouper[pd.DataFrame] = Regrouper(sizes, scratch / "inputs")
+
+    def regrouped() -> Iterator[pd.DataFrame]:
+        rows, position = slice(0, 0), 0
+        for batch in batches():
+            rows = slice(rows.stop, rows.stop + len(batch.records))
+            usable, _, records = checked_rows(batch, survey.job, survey.strayed[rows], position)
+            records, position = records.set_axis(range(rows.start, rows.stop)), position + int(usable.sum())
+            for pieces in regrouper.add(block_of_bridge[survey.bridge[rows]], records.take):
+                block = pd.concat(pieces)
+                yield block.take(np.lexsort((block.index, survey.bridge[block.index])))
+
+    return Blocks(regrouped(), len(sizes))
 
 
 class _HeldTexts(xr.backends.BackendArray):
@@ -166,7 +181,8 @@ def stream(
         read_inventory_batches, inventory, units=units, rename=rename, flows=not settings.get("estimate_flow")
     )
     batches, head = partial(read, _BATCH_ROWS), next(read(1))
-    job = make_job("field", head.headers, **settings)
+    areas = drainage_areas(batches()) if settings.get("peaks") else None
+    job = make_job("field", head.headers, areas, **settings)
     warn_of_suspect_headers(head)
     store, attributes = ZarrWriter(folder / ZARR), run_attributes(job, head)
     with (
@@ -174,17 +190,15 @@ def stream(
         tempfile.TemporaryDirectory(dir=folder) as scratch,
         open_tables(folder) as tables,
     ):
-        bridge, size, job = _survey(batches, job, store)
-        block_of_row = block_numbers(bridge, block_size(job, len(bridge), workers, client, chunk_size))[
-            bridge
-        ]
-        blocks = Blocks(_blocks(batches, job, block_of_row, Path(scratch)), int(block_of_row.max()) + 1)
-        collector = _Collector(job, store, tables, size, Path(scratch))
+        survey = _survey(batches, job, store)
+        job, size = survey.job, block_size(job, len(survey.bridge), workers, client, chunk_size)
+        blocks = _blocks(batches, survey, size, Path(scratch))
+        collector = _Collector(job, store, tables, survey.usable, Path(scratch))
 
         def collect(block: _Finished) -> None:
             collector.add(block)
             if progress:
-                progress(collector.records, size)
+                progress(collector.records, survey.usable)
 
         run_blocks(partial(_finish, attributes), job, blocks, collect, workers, client)
         store.close(attributes)

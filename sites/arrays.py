@@ -57,7 +57,7 @@ class Arrays:
         return self.of(size, **{name: change(values) for name, values in self.known().items()})
 
     def take(self, rows: Groups) -> Self:
-        return self.each(lambda values: values[rows], len(rows))
+        return self.each(lambda values: values.take(rows), len(rows))
 
     def joined(self, more: Self, rows: Groups) -> Self:
         """These `rows` of the two, end to end."""

@@ -35,22 +35,20 @@ def name_key(names: Any) -> NDArray[np.object_]:
     >>> name_key(["Mill  Road", "MILL ROAD"]).tolist()
     ['mill road', 'mill road']
     """
-    return _folded(_as_arrow(names)).fill_null("").to_numpy(zero_copy_only=False)
+    return folded(names).fill_null("").to_numpy(zero_copy_only=False)
 
 
-def _as_arrow(names: Any) -> pa.Array:
+def folded(names: Any) -> pa.Array:
+    """The same in Arrow, where a blank stays null."""
     texts = pa.array(names, pa.large_string())
-    return texts.combine_chunks() if isinstance(texts, pa.ChunkedArray) else texts
-
-
-def _folded(names: pa.Array) -> pa.Array:
-    return pc.binary_join(pc.utf8_split_whitespace(pc.utf8_lower(names)), pa.scalar(" ", names.type))
+    texts = texts.combine_chunks() if isinstance(texts, pa.ChunkedArray) else texts
+    return pc.binary_join(pc.utf8_split_whitespace(pc.utf8_lower(texts)), pa.scalar(" ", texts.type))
 
 
 def _name_codes(names: Any) -> Groups:
     """The same number for names that match, and -1 for a blank."""
     codes, spellings = pd.factorize(names)
-    same = _folded(_as_arrow(spellings)).dictionary_encode().indices
+    same = folded(spellings).dictionary_encode().indices
     return np.append(same.to_numpy(), -1)[codes]
 
 

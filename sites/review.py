@@ -35,7 +35,7 @@ def _column(inventory: Inventory, name: str) -> dict[str, Any]:
 def review(inventory: Inventory, method: str = "field", *, flows: bool = True) -> dict[str, Any]:
     """Each column's reading, the faults that `assess` would find, and the rows where it would assume each input."""
     usable, faults, records = reject_invalid_rows(inventory, method, flows=flows)
-    strays(records)  # for its notes
+    strays(records, bridge_numbers(records))  # for its notes
     if method_named(method).needs_whole_file:
         records = with_neighbours(records, usable)
     records = records[usable].reset_index(drop=True)

@@ -6,14 +6,24 @@ from itertools import zip_longest
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 import pyarrow.compute as pc
 
 from .conditions import Flags
-from .grouping import Groups, bridge_numbers, labels, name_key
+from .grouping import Groups, folded, labels, name_key
 from .reading.grid import listed
 from .rejection import essentials, numbers
 
+# All that `strays` looks at.
+TELLING = (
+    "source_row",
+    "bridge_id",
+    "pier_id",
+    "width",
+    "width_normal",
+    "length",
+    "return_period",
+    "discharge",
+)
 _SHORTEST_WORD = 4  # letters: "Bridge A" and "Bridge B" differ on purpose
 
 
@@ -55,10 +65,10 @@ def _misspelled(records: pd.DataFrame, bridge: Groups) -> Groups:
     The names are one slip apart, and the two share no foundation in the same flood, as twin bridges would.
     """
     rows = np.flatnonzero(np.diff(bridge))
-    names = [pa.array(name_key(records["bridge_id"].array.take(at)), pa.string()) for at in (rows, rows + 1)]
-    digits, lengths = ([f(each).to_numpy(False) for each in names] for f in (_digits, pc.utf8_length))
-    near = np.flatnonzero((digits[0] == digits[1]) & (np.abs(lengths[0] - lengths[1]) <= 1))
-    pairs = zip(*(each.take(near).to_pylist() for each in names), strict=True)
+    names = folded(records["bridge_id"].array.take(np.append(0, rows + 1))).fill_null("")
+    digits, lengths = pc.replace_substring_regex(names, r"\D+", ""), pc.utf8_length(names).to_numpy()
+    near = np.flatnonzero(pc.equal(digits[:-1], digits[1:]).to_numpy(False) & (np.abs(np.diff(lengths)) <= 1))
+    pairs = zip(*(names.take(at).to_pylist() for at in (near, near + 1)), strict=True)
     if not len(rows := rows[near[np.array([_one_slip_apart(*pair) for pair in pairs], bool)]]):
         return rows
     cases = pd.DataFrame(
@@ -80,11 +90,7 @@ def _misspelled(records: pd.DataFrame, bridge: Groups) -> Groups:
     return rows[[floods[bridge[row]].isdisjoint(floods[bridge[row + 1]]) for row in rows]]
 
 
-def _digits(names: pa.Array) -> pa.Array:
-    return pc.replace_substring_regex(names, r"\D+", "")
-
-
-def strays(records: pd.DataFrame) -> Flags:
+def strays(records: pd.DataFrame, bridge: Groups) -> Flags:
     """The rows whose bridge may have lost a row to another name. A note names them."""
     found = np.zeros(len(records), bool)
     if "bridge_id" not in records or (nameless := records["bridge_id"].isna().to_numpy()).all():
@@ -97,7 +103,7 @@ def strays(records: pd.DataFrame) -> Flags:
             "bridge that it might belong to is cleared. Fill the name down.",
             stacklevel=1,
         )
-    rows = _misspelled(records, bridge_numbers(records))
+    rows = _misspelled(records, bridge)
     if len(rows := rows[~(nameless[rows] | nameless[rows + 1])]):
         found[rows] = found[rows + 1] = True
         first, second = records["bridge_id"].iloc[[rows[0], rows[0] + 1]]

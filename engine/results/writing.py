@@ -15,6 +15,7 @@ from .tables import Tables, open_tables, tabulate
 
 REJECTED, PLAN = "rejected.csv", "plan.csv"
 _PART = 25_000  # piers
+_THREADS = 3  # one for the dataset, and two for the tables, which take twice as long
 
 
 def _write_zarr(results: xr.Dataset, path: Path) -> None:
@@ -37,7 +38,7 @@ def write_results(results: xr.Dataset, folder: Path, format: str = "netcdf") -> 
     """Write the dataset, piers.csv, the tables of decisions and, if any row was rejected, rejected.csv."""
     write, name = (_write_zarr, ZARR) if format == "zarr" else (write_netcdf, NETCDF)
     parts = split(pier_bridges(results["bridge_id"].values), _PART)
-    with ThreadPoolExecutor(2) as pool, open_tables(folder) as tables:
+    with ThreadPoolExecutor(_THREADS) as pool, open_tables(folder) as tables:
         stored = pool.submit(write, results, folder / name)
         for part in pool.map(lambda rows: tabulate(results.isel(pier=rows)), parts):
             tables.add(part)

@@ -1,6 +1,7 @@
 """A real scheduler and two worker processes, on loopback."""
 
 import socket
+from pathlib import Path
 
 import psutil
 import pytest
@@ -26,6 +27,14 @@ def test_the_command_runs_on_a_scheduler(cluster, scourcast, varied_piers):
     assert outcome.code == 3
     assert cluster.scheduler.n_tasks > 0
     xr.testing.assert_equal(open_results("out").scour, assess("in.csv").scour)
+
+
+def test_so_does_a_stream(cluster, scourcast, varied_piers):
+    varied_piers.assign(foundation_depth_m=4.0).to_parquet("in.parquet")
+    for name, words in {"there": ["--scheduler", cluster.scheduler_address], "here": []}.items():
+        assert scourcast("assess", "in.parquet", "--format", "zarr", "-o", name, *words).code == 3
+    xr.testing.assert_equal(open_results("there"), open_results("here"))
+    assert Path("there/bridges.csv").read_bytes() == Path("here/bridges.csv").read_bytes()
 
 
 def test_an_active_client_survives_a_killed_worker(cluster, varied_piers):

@@ -125,18 +125,29 @@ def kernel_backbone(backbone: Floats) -> Floats:
 
 
 @kernel
-def _combine(width_normal: Floats, depth: Floats, backbone: Floats, members: Floats, scour: Floats) -> None:
-    """Turn the members' scores into depths, in place, and average them."""
+def _combine(
+    width_normal: Floats,
+    depth: Floats,
+    backbone: Floats,
+    most: Floats,
+    base: Floats,
+    members: Floats,
+    scour: Floats,
+) -> None:
+    """Turn the members' scores into depths, in place, and average them. Only a flat loop over them vectorises."""
     for i in range(len(scour)):
-        most = min(_MOST_WIDTHS * width_normal[i], _MOST_DEPTHS * depth[i])
+        for member in range(_MEMBERS):
+            most[i * _MEMBERS + member] = min(_MOST_WIDTHS * width_normal[i], _MOST_DEPTHS * depth[i])
+            base[i * _MEMBERS + member] = backbone[i] if member < TREES else kernel_backbone(backbone[i])
+    for at in range(len(members)):
+        score = max(members[at], _LEAST_SCORE)
+        room = (most[at] / (base[at] * score * math.sqrt(score))) ** 2
+        held = most[at] / math.sqrt(math.sqrt(1 + min(room * room, 1e300)))
+        members[at] = held if base[at] > 0 else 0.0
+    for i in range(len(scour)):
         total = 0.0
         for member in range(_MEMBERS):
-            at = i * _MEMBERS + member
-            score = max(members[at], _LEAST_SCORE)
-            base = backbone[i] if member < TREES else kernel_backbone(backbone[i])
-            room = (most / (base * score * math.sqrt(score))) ** 2
-            members[at] = most / math.sqrt(math.sqrt(1 + min(room * room, 1e300))) if base > 0 else 0.0
-            total += WEIGHTS[member] * members[at]
+            total += WEIGHTS[member] * members[i * _MEMBERS + member]
         scour[i] = total
 
 
@@ -146,7 +157,8 @@ def estimate(
     """The members' depths, their combination, and the feature table."""
     table, backbone = features(conditions, duration_exponent)
     members, scour = ensemble.score(table), np.empty(conditions.size)
-    _combine(conditions.width_normal, conditions.depth, backbone, members.ravel(), scour)
+    scratch = np.empty((2, members.size))
+    _combine(conditions.width_normal, conditions.depth, backbone, *scratch, members.ravel(), scour)
     return members, scour, table
 
 
