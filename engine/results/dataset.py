@@ -21,6 +21,7 @@ from ..decisions.status import NEEDS
 from ..decisions.workings import FLOODS, RATING_STEPS, RETURN_PERIODS
 from ..equations import EQUATIONS
 from ..models.pier import MEMBERS
+from .netcdf import read_netcdf
 from .upgrades import from_version_1
 from .variables import VARIABLES, Variable
 
@@ -120,8 +121,8 @@ def open_results(path: Path | str) -> xr.Dataset:
         if path.is_dir():
             results = xr.open_zarr(path, chunks=None, consolidated=False, decode_timedelta=False)
         else:
-            results = xr.load_dataset(path, engine="h5netcdf", decode_timedelta=False)
-    except (OSError, ValueError, KeyError, RuntimeError) as error:
+            results = read_netcdf(path)
+    except (OSError, ValueError, KeyError, RuntimeError, AttributeError, TypeError) as error:
         raise InputError(f"{path} is damaged, or is not a scourcast result: {error}") from error
     found = results.attrs.get("format_version")
     if found is None or "envelope" not in results:

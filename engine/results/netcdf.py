@@ -13,6 +13,12 @@ from ...sites.texts import coded
 
 _FEW_TEXTS = 10_000  # so few are quicker as strings, which need no dimension of their own
 _LONGEST_PADDED = 256  # bytes: one longer text is not worth padding every row for
+# How netCDF-4 keeps its dimensions in HDF5.
+_NO_VARIABLE = b"This is a netCDF dimension but not a netCDF variable."
+_INTERNAL = {
+    *("CLASS", "NAME", "DIMENSION_LIST", "REFERENCE_LIST"),
+    *("_NCProperties", "_Netcdf4Coordinates", "_Netcdf4Dimid"),
+}
 
 
 class _PatientFile(io.FileIO):
@@ -93,3 +99,34 @@ def write_netcdf(results: xr.Dataset, path: Path) -> None:
         error = pool.submit(_dump, results, file).exception()
     if failure := file.failure or error:
         raise failure
+
+
+def _attributes(stored: h5py.AttributeManager) -> dict[str, Any]:
+    """The netCDF C library stores text as bytes, an empty text as no value, and a number as an array of one."""
+    found = {}
+    for name in (name for name in stored if name not in _INTERNAL):
+        value = stored[name]
+        value = value[0] if np.shape(value) == (1,) else "" if isinstance(value, h5py.Empty) else value
+        found[name] = value.decode("utf-8", "surrogateescape") if isinstance(value, bytes) else value
+    return found
+
+
+def read_netcdf(path: Path) -> xr.Dataset:
+    """What `xarray.load_dataset` gives, in a third of the time that h5netcdf takes over so many variables."""
+    with h5py.File(path) as group:
+        stored, variables = dict(group), {}
+        names = {each.id: name for name, each in stored.items()}
+        for name, each in stored.items():
+            attrs, text = each.attrs, each.dtype == object
+            if attrs.get("NAME", b"").startswith(_NO_VARIABLE):
+                continue
+            scales = [h5py.h5r.dereference(axis[0], group.id) for axis in attrs.get("DIMENSION_LIST", ())]
+            variables[name] = xr.Variable(
+                [name] * ("CLASS" in attrs)
+                + [names[scale] for scale in scales],  # labels are their own scale
+                (each.asstr() if text else each)[...],
+                _attributes(attrs),
+                {"dtype": str if text else each.dtype},
+            )
+        encoded = xr.Dataset(variables, attrs=_attributes(group.attrs))
+    return xr.decode_cf(encoded, decode_timedelta=False).load()

@@ -2,11 +2,13 @@ import json
 import os
 from pathlib import Path
 
+import h5py
 import numpy as np
 import pandas as pd
 import pytest
 import xarray as xr
 
+from scourcast.engine import assess, open_results
 from scourcast.engine.results.files import example_folder, output_file, output_folder, placed_name
 from scourcast.engine.results.netcdf import write_netcdf
 from scourcast.engine.results.spreadsheets import as_table, csv_header, csv_lines, write_csv
@@ -157,3 +159,20 @@ def test_many_texts_are_stored_and_read_back_as_they_were(tmp_path):
     )
     stored = xr.load_dataset(tmp_path / "x.nc")
     assert stored["status"].values.tolist() == texts.tolist() and set(stored["caution"].values) == {""}
+
+
+def test_our_netcdf_is_xarrays_both_ways(tmp_path):
+    examples = Path(__file__).parents[3] / "examples"
+    results = assess(examples / "bridges.csv", sections=examples / "sections.csv", budget=6e5)
+    write_netcdf(results, ours := tmp_path / "ours.nc")
+    results.to_netcdf(theirs := tmp_path / "theirs.nc", engine="h5netcdf")
+    xr.testing.assert_identical(xr.load_dataset(ours, engine="h5netcdf"), results)
+    for path in (ours, theirs):
+        xr.testing.assert_identical(open_results(path), results)
+
+
+def test_another_hdf5_file_is_not_taken_for_results(tmp_path):
+    with h5py.File(tmp_path / "plan.hdf", "w") as file:
+        file["Geometry/levels"] = [1.0]
+    with pytest.raises(InputError, match="not a scourcast result"):
+        open_results(tmp_path / "plan.hdf")
