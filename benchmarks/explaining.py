@@ -27,4 +27,4 @@ def jobs(bench: Bench) -> Iterator[Job]:
     yield Job("`scourcast explain`, a typed pier", lambda _: typed, 1, unit="pier")
     yield Job("`scourcast explain INVENTORY --row`", explain("--row", "2"), SMALL, bench.size(100_000))
     yield Job("`scourcast explain INVENTORY`", explain(), 100, bench.size(100_000))
-    yield Job("`scourcast validate TABLE`", validate, 100, bench.size(10_000))
+    yield Job("`scourcast validate TABLE`", validate, 100, bench.size(5_000))

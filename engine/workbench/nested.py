@@ -8,6 +8,7 @@ from joblib import Parallel, delayed
 from threadpoolctl import threadpool_limits
 
 from ...sites.conditions import Floats
+from ..models.conformal import half_width
 from ..models.splits import Rows, Split, make_folds
 from .recipes import Candidate, Design, Recipe, search
 
@@ -113,12 +114,6 @@ def choose(
     folds = slice(None) if fold is None else [fold]
     eligible = [candidate for candidate in candidates if candidate.eligible]
     return min(eligible, key=lambda candidate: outcomes[candidate.name].losses[folds].min(axis=1).mean())
-
-
-def half_width(errors: Floats, confidence: float) -> float:
-    """The conformal quantile of absolute errors: infinite if they are too few for this confidence."""
-    rank = int(np.ceil(round((len(errors) + 1) * confidence, 9)))
-    return float(np.sort(np.abs(errors))[rank - 1]) if rank <= len(errors) else np.inf
 
 
 def whole_procedure(

@@ -11,7 +11,8 @@ from numpy.typing import ArrayLike, NDArray
 from ...sites.conditions import Floats
 from ...sites.errors import InputError, UsageError
 from ...sites.tables import Source, Table
-from .nested import CONFIDENCE, half_width
+from ..models.conformal import half_width
+from .nested import CONFIDENCE
 from .samples import (
     completed,
     design,

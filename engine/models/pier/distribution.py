@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 from ....sites.arrays import joined
 from ....sites.conditions import Flags, Floats
 from ....sites.errors import UsageError
+from ..conformal import covering, level_for_groups
 
 DEFAULT_CONFIDENCE = 0.95
 # The curve's knots. Between them the logarithm of the chance is linear, and it goes on so past the last.
@@ -105,27 +106,16 @@ class Prediction:
         return replace(self, scour=scour, spread=self.spread * stretch)
 
 
-def _raised(levels: Any, groups: float) -> Any:
-    """Records of one bridge are not independent, so a level gains one standard error of a share of `groups`."""
-    return np.minimum(levels + np.sqrt(levels * (1 - levels) / groups), 1)
-
-
 def least_stretch(predicted: Prediction, measured: Floats) -> Floats:
     """The factor on each spread that would put the 95% bound on the measurement."""
     return (measured - predicted.scour) / (predicted.scatter.at(DEFAULT_CONFIDENCE) * predicted.spread)
 
 
-def calibrated(needed: Floats, weights: Floats, groups: int, confidence: float = DEFAULT_CONFIDENCE) -> float:
-    """The value that is enough for that share of held-out records, which come in that many independent `groups`."""
-    level = _raised(confidence, groups)
-    return float(np.quantile(needed, level, weights=weights, method="inverted_cdf"))
-
-
 def fit_scatter(excesses: Floats, weights: Floats, groups: float = np.inf) -> Scatter:
     """The quantiles of held-out `excesses` from that many `groups`, each level above the median raised."""
     steps = np.arange(len(LEVELS)) - MEDIAN
-    levels = np.where(steps > 0, _raised(LEVELS, groups), LEVELS)
-    knots = np.quantile(excesses, levels, weights=weights, method="inverted_cdf")
+    levels = np.where(steps > 0, level_for_groups(LEVELS, groups), LEVELS)
+    knots = covering(excesses, levels, weights)
     knots = np.where(steps < 0, np.clip(knots, -0.999, 0), np.maximum(knots, 0)) + 1e-6 * steps
     knots[0], knots[MEDIAN] = -1, 0
     # Few records fix the last knot, so the tail may not thin faster there than just before.

@@ -8,7 +8,8 @@ from scipy.optimize import minimize
 
 from ....sites.conditions import Floats
 from ....sites.grouping import group_max, number_groups
-from .distribution import Prediction, calibrated, least_stretch
+from ..conformal import bound_by_groups
+from .distribution import DEFAULT_CONFIDENCE, Prediction, least_stretch
 from .history import SiteEffect, SiteError, Soundings, floods, normal_scores, site_effect
 
 _MOST_ROUNDS = 50  # a bridge with more dates has them taken a few at a time
@@ -68,5 +69,5 @@ def fit_site_error(predicted: Prediction, found: Soundings, weights: Floats) -> 
     )  # the share of its variance still left
     # What a bridge's floods have in common has been taken out, so each of them is a test of its own.
     tests = len(set(zip(found.bridge[rows], found.date[rows].astype("datetime64[D]"), strict=True)))
-    narrowest = calibrated((needed - unknown) / (1 - unknown), weights[rows], tests)
+    narrowest = bound_by_groups((needed - unknown) / (1 - unknown), weights[rows], tests, DEFAULT_CONFIDENCE)
     return replace(widest, narrowest=round(float(np.clip(narrowest, _NARROWEST, 1)), 3))

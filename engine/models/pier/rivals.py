@@ -7,7 +7,7 @@ from scipy.optimize import least_squares
 
 from ....physics.hec18 import hec18, hec18_coarse_bed, wide_pier_factor
 from ....sites.conditions import Conditions, Floats
-from .distribution import calibrated
+from ..conformal import bound_by_groups
 from .measurements import Measurements
 
 
@@ -34,7 +34,7 @@ def fit_power_law(found: Measurements, confidence: float) -> PowerLaw:
     slopes = least_squares(lambda x: np.exp(logs @ x) - measured, np.zeros(5), loss="soft_l1", f_scale=0.1).x
     scour = np.exp(logs @ slopes)
     needed = (measured - scour) / np.sqrt(scour)
-    return PowerLaw(slopes, calibrated(needed, found.weights, len(np.unique(found.site)), confidence))
+    return PowerLaw(slopes, bound_by_groups(needed, found.weights, len(np.unique(found.site)), confidence))
 
 
 def hec18_refined(found: Measurements) -> Floats:

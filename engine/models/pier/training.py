@@ -13,6 +13,7 @@ from ....physics.piers import khan_ismael
 from ....sites.conditions import Floats
 from ....sites.methods import METHODS
 from ....sites.tables import Table
+from ..conformal import bound_by_groups
 from ..metrics import mae, rmse
 from ..scorer import Ensemble
 from ..tuning import Progress
@@ -21,7 +22,6 @@ from .distribution import (
     DEFAULT_CONFIDENCE,
     Prediction,
     Scatter,
-    calibrated,
     excess,
     fit_scatter,
     least_stretch,
@@ -89,7 +89,8 @@ def _fit_field(found: Measurements) -> _Fitted:
         for each, its_spread in zip(scour[:, rows], spread[:, rows], strict=True)
     )
     stretches = [
-        calibrated(least_stretch(each, bridges.scour), bridges.weights, sites) for each in estimated_flows
+        bound_by_groups(least_stretch(each, bridges.scour), bridges.weights, sites, DEFAULT_CONFIDENCE)
+        for each in estimated_flows
     ]
     return _Fitted(
         ensemble,
