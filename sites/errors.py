@@ -2,6 +2,7 @@
 
 import shlex
 import sys
+import warnings
 from importlib.util import find_spec
 
 
@@ -11,6 +12,11 @@ class InputError(ValueError):
 
 class UsageError(InputError):
     """The options of a call are wrong, whatever the files hold (exit code 2)."""
+
+
+def note(message: str) -> None:
+    """Tell the user of something that does not stop the run."""
+    warnings.warn(message, stacklevel=2)
 
 
 def as_typed(argument: object) -> str:

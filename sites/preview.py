@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from .columns import Column
-from .reading.layout import read_header, stated_units
-from .reading.request import Request
+from .reading.headers import Request
+from .reading.layout import read_header
 from .tables import naming, open_grids
 
 _EXAMPLES = 3
@@ -32,12 +32,13 @@ def preview(
     request = Request(tuple(columns), None, rename or {})
     with naming(path):
         grids = open_grids(path, request, None)
-    read = [(grid, *read_header(grid.head, request)) for grid in grids]
-    grid, at, headers = max(
-        read, key=lambda item: (item[0].sheet == sheet, not item[0].hidden, len(request.claims(item[2])))
+    read = [(grid, read_header(grid.head, request)) for grid in grids]
+    grid, (headers, _, _, start) = max(
+        read,
+        key=lambda item: (item[0].sheet == sheet, not item[0].hidden, len(request.claims(item[1].names))),
     )
     found = request.claims(headers)
-    rows = grid.head[stated_units(grid.head, at, found)[0] :]
+    rows = grid.head[start:]
     named = {place: name for place, name in enumerate(headers) if name}
     return Preview(
         sheet=grid.sheet,

@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 from numpy.typing import NDArray
 
 from .columns import Column
@@ -16,7 +15,7 @@ from .grouping import Groups
 from .inventory import INVENTORY_COLUMNS
 from .missing_codes import codes_for
 from .reading.dates import parse_dates
-from .reading.grid import Cells, listed
+from .reading.grid import listed
 from .tables import Source, Table, read_table
 
 _RELIEF = 200  # m: a point further than this from its bridge's median elevation is a slip
@@ -104,9 +103,9 @@ def _dates(table: Table) -> NDArray[np.datetime64]:
         return np.full(len(records), np.datetime64("NaT", "D"))
     which, written = pd.factorize(records["date"].fillna(""))
     first = pd.Series(written, dtype=object).str.replace(_LATER_DATES, "", regex=True)
-    cells = Cells(pa.array(first.str.replace(r"^(\d{4})$", r"\1-07-01", regex=True).tolist(), pa.string()))
+    cells = first.str.replace(r"^(\d{4})$", r"\1-07-01", regex=True)
     rows = records["source_row"].to_numpy()[np.unique(which, return_index=True)[1]]
-    parsed = parse_dates(cells, rows, table.headers["date"])
+    parsed = parse_dates(cells.set_axis(rows), table.headers["date"])
     for faulty, reason in parsed.faults:
         _refuse(table, faulty[which], "date", f"{written[faulty.argmax()]!r} {reason}")
     return pd.DatetimeIndex(parsed.values).tz_localize(None).to_numpy().astype("datetime64[D]")[which]

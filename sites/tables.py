@@ -3,7 +3,6 @@
 import csv
 import dataclasses
 import os
-import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -16,19 +15,18 @@ import pandas as pd
 import pyarrow as pa
 
 from .columns import DATETIME, Column
-from .errors import InputError, UsageError, as_typed
+from .errors import InputError, UsageError, as_typed, note
 from .reading.dates import parse_dates
 from .reading.delimited import text_grid
 from .reading.figures import parse_numbers
 from .reading.formats import file_format
-from .reading.grid import Cells, Grid, Rows, cells_of, frame_grid, listed, parquet_grid
-from .reading.headers import key
-from .reading.layout import Field, Layout, find_header, find_layout
+from .reading.grid import Body, Grid, extent, frame_grid, listed, parquet_grid, text_of
+from .reading.headers import Request, key
+from .reading.layout import Field, Layout, find_header, find_layout, read_header
 from .reading.limits import TITLE_ROWS
-from .reading.request import Request
 from .reading.strays import without_strays
-from .reading.uneven import Uneven, uneven
-from .reading.words import Parsed, explain, is_foreign, parse_choices, parse_text
+from .reading.uneven import misfits
+from .reading.words import ERRORS, Parsed, is_foreign, parse_choices, parse_text
 from .units import Unit
 
 Source: TypeAlias = str | os.PathLike[str] | pd.DataFrame
@@ -83,9 +81,7 @@ def naming(source: object) -> Iterator[None]:
 
 def _choose_sheet(grids: Sequence[Grid], request: Request, usual: str | None) -> Grid:
     """The one sheet that has the required columns. With none, the nearest, to say what it lacks."""
-    found = {
-        grid.sheet: request.claims(grid.head[find_header(grid.head, request)]) for grid in grids if grid.head
-    }
+    found = {grid.sheet: request.claims(read_header(grid.head, request).names) for grid in grids if grid.head}
     if not found:
         raise InputError("it is empty.")
     whole = {name for name, claims in found.items() if claims and not request.missing(claims, strict=True)}
@@ -106,12 +102,12 @@ def _choose_sheet(grids: Sequence[Grid], request: Request, usual: str | None) ->
     )
     if set(tables) - {best}:
         names = ", ".join(map(repr, dict.fromkeys([*tables, best])))
-        warnings.warn(f"Of the sheets {names}, {best!r} is read. Choose another with --sheet.", stacklevel=1)
+        note(f"Of the sheets {names}, {best!r} is read. Choose another with --sheet.")
     return next(grid for grid in grids if grid.sheet == best)
 
 
 def open_grids(
-    source: Source, request: Request, sheet: str | None, rows: int | None = None, quote: str = '"'
+    source: Source, request: Request, sheet: str | None, rows: int | None = None, nbi: bool = False
 ) -> Sequence[Grid]:
     """A grid for each sheet of a workbook, or the one grid of any other source."""
     if isinstance(source, pd.DataFrame):
@@ -124,7 +120,7 @@ def open_grids(
         return workbook_grids(path, sheet, format == "zip")
     if format == "parquet":
         return [parquet_grid(path, rows)]
-    return [text_grid(path, lambda head: find_header(head, request), quote)]
+    return [text_grid(path, lambda head: find_header(head, request), nbi)]
 
 
 def renames_for(
@@ -132,39 +128,38 @@ def renames_for(
 ) -> dict[str, str]:
     """The part of `rename` whose headers are in this file, for a command that reads two."""
     with naming(path):
-        grids = open_grids(path, Request(tuple(columns), None, {}), sheet) if rename else []
+        grids = open_grids(path, Request(tuple(columns)), sheet) if rename else []
     cells = {key(cell) for grid in grids for row in grid.head[: TITLE_ROWS + 1] for cell in row}
     return {theirs: ours for theirs, ours in rename.items() if key(theirs) in cells}
 
 
-def _parse(cells: Mapping[int, Cells], at: int, field: Field, rows: Rows, request: Request) -> Parsed:
+def _parse(rows: pd.DataFrame, at: int, field: Field) -> Parsed:
     if field.column.choices:
-        return parse_choices(cells[at], field.column)
+        return parse_choices(rows[at], field.column)
     if field.column.dimension == DATETIME:
         try:
-            return parse_dates(cells[at], rows, field.header, request.day_first)
+            return parse_dates(rows[at], field.header)
         except InputError as error:
             if not field.column.informative:
                 raise
-            warnings.warn(f"The dates are taken as blank: {str(error).partition(' Or add')[0]}", stacklevel=1)
+            note(f"The dates are taken as blank: {str(error).partition(' Or add')[0]}")
             return Parsed(pd.array(np.full(len(rows), "NaT", "datetime64[s]")))
-    parsed = parse_text(cells[at])
+    parsed = parse_text(rows[at])
     if field.joined is None:
         return parsed
-    first, second = pd.Series(parsed.values), pd.Series(parse_text(cells[field.joined]).values)
+    first, second = pd.Series(parsed.values), pd.Series(parse_text(rows[field.joined]).values)
     return parsed._replace(values=(first + ", " + second).fillna(first).array)
 
 
-def _faults(cells: Cells, parsed: Parsed, field: Field, rows: Rows) -> list[tuple[int, str, str, str]]:
+def _faults(cells: pd.Series, parsed: Parsed, field: Field) -> list[tuple[int, str, str, str]]:
     faults = [
-        (row, field.header, cell, f"{field.column.name} {explain(cell.strip(), reason)}")
+        (row, field.header, cell, f"{field.column.name} {ERRORS.get(cell.strip(), reason)}")
         for faulty, reason in parsed.faults
         if faulty.any()
-        for row, cell in zip(rows[faulty].tolist(), cells.shown().filter(faulty).to_pylist(), strict=True)
+        for row, cell in zip(cells.index[faulty], text_of(cells[faulty]).to_pylist(), strict=True)
     ]
     if faults and field.column.informative:
-        numbers = listed([row for row, *_ in faults])
-        warnings.warn(f"Taken as blank in row {numbers}: {faults[0][3]}.", stacklevel=1)
+        note(f"Taken as blank in row {listed([row for row, *_ in faults])}: {faults[0][3]}.")
         return []
     return faults
 
@@ -177,21 +172,25 @@ def _problems(found: list[tuple[int, str, str, str]]) -> pd.DataFrame:
     return problems.sort_values("source_row", kind="stable", ignore_index=True)
 
 
-def _table(
-    body: pd.DataFrame, odd: Uneven, grid: Grid, layout: Layout, request: Request, path: Path | None
-) -> Table:
-    rows, cells = body.index.to_numpy(np.int64), {at: cells_of(body[at]) for at in layout.positions}
+def _table(body: Body, grid: Grid, layout: Layout, request: Request, path: Path | None, nbi: bool) -> Table:
+    rows, (rejected, doubtful) = body.rows, misfits(body, grid, layout, nbi)
+    named = extent(grid.head[layout.header])
+    if rejected:  # each keeps its first cell, which is likely its bridge
+        rows.loc[list(rejected), [at for at in layout.positions if at]] = None
     # "Kind" over "steel" and "timber" is the user's own column, which only shares a name with ours.
     foreign = {
-        at: f.header for at, f in layout.fields.items() if f.lenient and is_foreign(cells[at], f.column)
+        at: f.header for at, f in layout.fields.items() if f.lenient and is_foreign(rows[at], f.column)
     }
     in_order = sorted(layout.fields.items(), key=lambda item: request.columns.index(item[1].column))
     fields = {at: field for at, field in in_order if at not in foreign}
     numeric = {at: field for at, field in fields.items() if field.column.numeric}
-    parsed = parse_numbers(cells, numeric, rows, grid)
-    parsed |= {at: _parse(cells, at, fields[at], rows, request) for at in fields if at not in numeric}
-    faults = [fault for at in sorted(fields) for fault in _faults(cells[at], parsed[at], fields[at], rows)]
-    faults = [fault for fault in faults if fault[0] not in odd.rejected]
+    parsed = parse_numbers(rows, numeric, grid.separator)
+    parsed |= {at: _parse(rows, at, fields[at]) for at in fields if at not in numeric}
+    faults = [fault for at in sorted(fields) for fault in _faults(rows[at], parsed[at], fields[at])]
+    faults = [fault for fault in faults if fault[0] not in rejected]
+    for row, cells in rejected.items():
+        usual = f"the others have {rows.shape[1]}" if len(cells) == named else f"the header has {named}"
+        faults.append((row, "", grid.separator.join(cells), f"{usual} cells, but this row has {len(cells)}"))
     values = {field.column.name: parsed[at].values for at, field in fields.items()}
     systems = [
         field.unit.system
@@ -199,14 +198,14 @@ def _table(
         if field.unit.system and field.column.dimension not in ("grain", "area")
     ]
     return Table(
-        records=pd.DataFrame({"source_row": rows, **values}, copy=False),
-        problems=_problems([(row, "", *why) for row, why in odd.rejected.items()] + faults),
+        records=pd.DataFrame({"source_row": rows.index.to_numpy(np.int64), **values}, copy=False),
+        problems=_problems(faults),
         unit_system=mode(systems or [request.units or "si"]),
         headers={field.column.name: field.header for field in fields.values()},
         units={field.column.name: field.unit for field in numeric.values()},
         ignored=(*layout.ignored, *foreign.values()),
         suspect=layout.suspect,
-        short_rows=odd.doubtful,
+        short_rows=doubtful,
         source=path,
     )
 
@@ -220,30 +219,26 @@ def read_batches(
     sheet: str | None = None,
     rename: Mapping[str, str] | None = None,
     usual_sheet: str | None = None,
-    quote: str = '"',
-    short_rows: bool = False,
-    day_first: bool | None = None,
+    nbi: bool = False,
 ) -> Iterator[Table]:
     """Read the known `columns` of a Parquet file `rows` at a time. Any other source comes whole.
 
     `units` ("us" or "si") serves the headers that name none, and `rename` maps other headers to known ones.
-    `usual_sheet` is read where several sheets would do. `quote` and `short_rows` (a row may stop early)
-    describe a text format that differs from CSV. `day_first` says whether 4/2/2025 is in February.
+    `usual_sheet` is read where several sheets would do. Text from the `nbi` is quoted with apostrophes, and its
+    rows may stop early.
     """
-    request = Request(tuple(columns), units, dict(rename or {}), rename is not None, day_first)
+    request = Request(tuple(columns), units, rename)
     path = None if isinstance(source, pd.DataFrame) else Path(source)
     with naming(path or "The table"):
-        grids = open_grids(source, request, sheet, rows, quote)
+        grids = open_grids(source, request, sheet, rows, nbi)
         grid = grids[0] if grids and grids[0].sheet is None else _choose_sheet(grids, request, usual_sheet)
     with naming(f"{path}, sheet {grid.sheet!r}" if grid.sheet else path or "The table"):
         layout = find_layout(grid.head, request)
         empty = True
         for body in grid.body(layout.header, layout.start, layout.positions):
-            if len(body := without_strays(body, layout, request)):
-                empty, odd = False, uneven(body, grid, layout, short_rows)
-                if odd.rejected:  # each keeps its first cell, which is likely its bridge
-                    body.loc[list(odd.rejected), [at for at in layout.positions if at]] = None
-                yield _table(body, odd, grid, layout, request, path)
+            if len((body := without_strays(body, layout, request)).rows):
+                empty = False
+                yield _table(body, grid, layout, request, path, nbi)
         if empty:
             raise InputError("it has no rows under its header.")
 

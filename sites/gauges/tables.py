@@ -4,12 +4,10 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
 from ..columns import Column
 from ..errors import InputError, UsageError
 from ..reading.dates import parse_dates
-from ..reading.grid import Cells
 from ..risk_columns import LARGEST_DISCHARGE
 from ..tables import Table
 
@@ -60,10 +58,9 @@ def as_times(table: Table, text: pd.Series, column: str, dates: str | None = Non
     if dates not in (None, *DATE_ORDERS):
         raise UsageError(f"Unknown order of dates {dates!r}: use 'mdy' or 'dmy'.")
     codes, distinct = pd.factorize(text, use_na_sentinel=False)  # many gauges share their times
-    cells = Cells(text=pa.array(distinct.to_numpy(object, na_value=None), pa.string()))
     rows = table.records["source_row"].to_numpy()[np.unique(codes, return_index=True)[1]]
     try:
-        parsed = parse_dates(cells, rows, table.headers[column], DATE_ORDERS.get(dates or ""))
+        parsed = parse_dates(pd.Series(distinct, rows), table.headers[column], DATE_ORDERS.get(dates or ""))
     except InputError as error:
         raise InputError(f"{name_of(table)}: {error}") from None
     return pd.Series(parsed.values.take(codes), text.index)

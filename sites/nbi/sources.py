@@ -115,7 +115,7 @@ def _table(source: Source, whole: bool, **options: Any) -> Table:
     with warnings.catch_warnings():
         # Items are numbered, so one that resembles another is no misspelling of it.
         warnings.filterwarnings("ignore", r"Column .* looks like (B[A-Z]+\d\d|\w+_words|inventory_year)\b")
-        return read_table(source, NBI_COLUMNS if whole else _ANY_PART, quote="'", short_rows=True, **options)
+        return read_table(source, NBI_COLUMNS if whole else _ANY_PART, nbi=True, **options)
 
 
 def _numbered(frame: pd.DataFrame, whole: bool, short: dict[int, int], **options: Any) -> Table:

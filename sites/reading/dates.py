@@ -1,7 +1,5 @@
-"""Cells as dates and times."""
+"""Cells as dates and times. pandas reads each different day and each different clock time once."""
 
-import warnings
-from collections.abc import Iterable
 from contextlib import suppress
 from datetime import date
 
@@ -10,102 +8,72 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..errors import InputError
-from .grid import Cells, Rows
-from .words import NO_VALUE, Parsed, distinct
+from ..errors import InputError, note
+from .grid import distinct, matches, text_of
+from .words import NO_VALUE, Parsed
 
-# HEC's programs write the time with no colon, as in 01JAN2020 2400.
-_HEC_TIME = r"(\d{4}|\d ?[A-Z]{3} ?\d\d|[/-]\d\d?)[ ,:T]+(\d\d?)(\d\d)$"
-_PARTS = r"^ ?(?P<day>.*?)(?:[ T,]+(?P<clock>\d\d?:\d\d.*?))? ?$"
-_DAYS = ("%Y %m %d", *(f"{day} {year}" for year in ("%Y", "%y") for day in ("%d %b", "%b %d")))
-_CLOCKS = ("%H:%M", "%H:%M:%S", "%H:%M:%S.%f", "%I:%M%p", "%I:%M:%S%p")
-
-
-def _read(text: pd.Series, formats: Iterable[str]) -> pd.Series:
-    """Each text in the first format that fits it, or NaT."""
-    times = pd.Series(pd.NaT, text.index, "datetime64[s]")
-    for form in formats:
-        if not len(left := text[times.isna() & (text != "")]):
-            break
-        found = pd.to_datetime(left, format=form, errors="coerce", utc=True).dt.tz_localize(None).dropna()
-        if "%y" in form and len(found):
-            latest = date.today().year + 1
-            warnings.warn(f"Two-digit years are read as {latest - 99} to {latest}.", stacklevel=1)
-            found = found.mask(found.dt.year > latest, found - pd.DateOffset(years=100))
-        times[found.index] = found.dt.round("s")
-    return times
+_HEC_TIME = r"(\d{4}|\d ?[A-Z]{3} ?\d\d|[/-]\d\d?)[ ,:T]+(\d\d?)(\d\d)$"  # with no colon: 01JAN2020 2400
+_CLOCK = r"\d\d?:\d\d(?::\d\d(?:\.\d+)?)? ?(?:[AP]M)? ?(?:Z|UTC|GMT|[-+]\d\d(?::?\d\d)?)?"
+_PARTS = rf"^ ?(?P<day>.*?)(?:[ T,]+(?P<clock>{_CLOCK}))? ?$"
+_DAY = np.timedelta64(1, "D")
 
 
-def _days(days: pd.Series) -> tuple[pd.Series, pd.Series]:
-    """The dates if the month comes first, and if the day does."""
+def _days(days: pd.Series, order: str) -> np.ndarray:
+    """Whole dates only, so that no part is made up. `order` serves those that start with two numbers."""
+    serial = pd.to_numeric(days.where(days.str.fullmatch(r"[0-9]{5}(\.[0-9]+)?")))
+    found = pd.to_datetime(serial, unit="D", origin="1899-12-30").dt.round("s").dt.as_unit("s")
     words = days.str.replace(r"^(\d{4})(\d\d)(\d\d)$", r"\1 \2 \3", regex=True)
-    words = (
-        words.str.replace(r"([A-Z]{3})[A-Z]*", r" \1 ", regex=True)
-        .str.replace(r"[-/., ]+", " ", regex=True)
-        .str.strip()
-    )
-    plain = _read(words, _DAYS)
-    if (serial := days.str.fullmatch(r"[0-9]{5}(\.[0-9]+)?")).any():
-        plain[serial] = pd.to_datetime(days[serial].astype(float), unit="D", origin="1899-12-30").dt.round(
-            "s"
-        )
-    if plain.notna().all():
-        return plain, plain
-    month_first, day_first = (
-        plain.fillna(_read(words[plain.isna()], (f"{order} %Y", f"{order} %y")))
-        for order in ("%m %d", "%d %m")
-    )
-    return month_first.mask(days.str.contains(".", regex=False) & day_first.notna(), day_first), day_first
+    words = words.str.replace(r"([A-Z]{3})[A-Z]*", r" \1 ", regex=True)  # a month by its first letters
+    words = words.str.replace("[-/., ]+", " ", regex=True).str.strip()
+    for form in ("%Y %m %d", "%d %b %Y", "%b %d %Y", f"{order} %Y", "%d %b %y", "%b %d %y", f"{order} %y"):
+        read = pd.to_datetime(words[found.isna()], format=form, errors="coerce").dropna()
+        if "%y" in form and len(read):
+            latest = date.today().year + 1
+            note(f"Two-digit years are read as {latest - 99} to {latest}.")
+            read = read.mask(read.dt.year > latest, read - pd.DateOffset(years=100))
+        found[read.index] = read
+        if found.notna().all():
+            break
+    return found.to_numpy()
 
 
-def _clocks(clocks: pd.Series) -> tuple[np.ndarray, np.ndarray]:
-    """The time into the day, which is UTC's if the clock names its zone; and whether it does."""
-    clocks = clocks.str.replace(" ", "").str.replace("UTC|GMT", "Z", regex=True).replace("", "0:00")
-    clocks = clocks.str.replace(r"([-+]\d\d)$", r"\1:00", regex=True)
-    zoned, midnight = clocks.str.contains("[-+Z]"), clocks.str.startswith("24:")
-    forms = [form + zone for form in _CLOCKS for zone in ("", "%z")[: 1 + int(zoned.any())]]
-    into = _read(clocks.str.replace("^24:", "0:", regex=True), forms) - pd.Timestamp("1900-01-01")
-    return into.to_numpy("timedelta64[s]") + midnight.to_numpy() * np.timedelta64(1, "D"), zoned.to_numpy()
+def _time_of_day(clocks: pd.Series) -> np.ndarray:
+    """In UTC, if the clock names its zone. 24:00 ends the day."""
+    stamps = ("1970-01-01 " + clocks).str.replace("01 24:", "02 00:")
+    times = pd.to_datetime(stamps, format="mixed", utc=True, errors="coerce").dt.round("s")
+    return (times - pd.Timestamp(0, tz="UTC")).to_numpy("timedelta64[s]")
 
 
-def _more_even(times: np.ndarray, other: np.ndarray) -> bool:
-    """Whether one reading of a series gives even steps, where the other jumps by a month."""
-    ours, theirs = (np.diff(np.unique(series[~np.isnat(series)])).astype(float) for series in (times, other))
-    if min(len(ours), len(theirs)) < 2:
-        return False
-    even = np.median(ours) < 86400 or ours.max() < 1.2 * ours.min()
-    return bool(even and 4 * ours.max() / np.median(ours) < theirs.max() / np.median(theirs))
+def _runs_on(times: np.ndarray) -> bool:
+    """Whether these are readings through the day. With day and month swapped, they jump a month at midnight."""
+    steps = np.diff(np.unique(times[~np.isnat(times)]))
+    return len(steps) > 1 and bool(np.median(steps) < _DAY and steps.max() < 27 * _DAY)
 
 
-def parse_dates(cells: Cells, rows: Rows, header: str, day_first: bool | None = None) -> Parsed:
-    """Times to the second, as written. If they carry UTC offsets, the result is in UTC and says so."""
+def parse_dates(cells: pd.Series, header: str, day_first: bool | None = None) -> Parsed:
+    """Times to the second, as written, from cells indexed by row. If they carry UTC offsets, they are in UTC."""
+    text = text_of(cells)
     with suppress(pa.ArrowInvalid):  # the usual case, at Arrow's speed
-        cells.shown()[:100].cast(pa.timestamp("s"))  # failing is slow, so fail early
-        return Parsed(pd.array(cells.shown().cast(pa.timestamp("s")).to_numpy(zero_copy_only=False)))
-    text = pc.replace_substring_regex(pc.utf8_upper(cells.shown().fill_null("")), r"[\p{Z}\s]+", " ")
+        text[:100].cast(pa.timestamp("s"))  # failing is slow, so fail early
+        return Parsed(pd.array(text.cast(pa.timestamp("s")).to_numpy(zero_copy_only=False)))
+    text = pc.replace_substring_regex(pc.utf8_upper(text.fill_null("")), r"[\p{Z}\s]+", " ")
     parts = pc.extract_regex(pc.replace_substring_regex(text, _HEC_TIME, r"\1 \2:\3"), _PARTS)
-    (days, day_of), (clocks, clock_of) = (distinct(parts.field(name)) for name in ("day", "clock"))
-    into, zoned = (values[clock_of] for values in _clocks(clocks.to_pandas().astype("str")))
-    mdy, dmy = (
-        dates.to_numpy("datetime64[s]")[day_of] + into for dates in _days(days.to_pandas().astype("str"))
-    )
+    (days, day_of), (clocks, clock_of) = map(distinct, parts.flatten())
+    into = _time_of_day(clocks.to_pandas())[clock_of]
+    mdy, dmy = (_days(days.to_pandas(), order)[day_of] + into for order in ("%m %d", "%d %m"))
+    mdy = np.where(matches(days, r"\.")[day_of] & ~np.isnat(dmy), dmy, mdy)  # 2.4.2025 is always in April
     if day_first is None:
-        only_mdy, only_dmy = (np.isnat(dmy) & ~np.isnat(mdy)).any(), (np.isnat(mdy) & ~np.isnat(dmy)).any()
-        day_first = bool(only_dmy)
-        if only_mdy == only_dmy and (doubtful := (mdy < dmy) | (mdy > dmy)).any():
-            day_first = _more_even(dmy, mdy)
-            if only_dmy or day_first == _more_even(mdy, dmy):
-                at = doubtful.argmax()
-                raise InputError(
-                    f"row {rows[at]}, column {header!r}: {days[day_of[at]]} is ambiguous, as nothing shows whether "
-                    "the day or month comes first. Write it as 2014-02-28. Or add --dates mdy or --dates dmy."
-                )
-    times = dmy if day_first else mdy
-    blank = pc.is_in(pc.utf8_lower(days), pa.array(NO_VALUE, days.type)).to_numpy(False)[day_of]
-    no_zone = ~np.isnat(times) & ~zoned & (in_utc := (zoned & ~np.isnat(times)).any())
-    faults = [
-        (np.isnat(times) & ~blank, "is not a date such as 2014-02-28 or 2014-02-28 13:45"),
-        (no_zone, "has no UTC offset, though other rows do"),
-    ]
-    read = pd.array(np.where(no_zone, np.datetime64("NaT"), times))
-    return Parsed(read.tz_localize("UTC") if in_utc else read, faults)
+        only_mdy, only_dmy = (np.isnat(dmy) > np.isnat(mdy)).any(), (np.isnat(mdy) > np.isnat(dmy)).any()
+        fits_mdy, day_first = (only_mdy, only_dmy) if only_mdy or only_dmy else (_runs_on(mdy), _runs_on(dmy))
+        if fits_mdy == day_first and len(at := np.flatnonzero((mdy < dmy) | (mdy > dmy))):
+            raise InputError(
+                f"row {cells.index[at[0]]}, column {header!r}: {days[day_of[at[0]]]} is ambiguous, as nothing shows "
+                "whether the day or month comes first. Write it as 2014-02-28. Or add --dates mdy or --dates dmy."
+            )
+    times = pd.Series(dmy if day_first else mdy)
+    read, blank = times.notna().to_numpy(), days.to_pandas().str.lower().isin(NO_VALUE).to_numpy()[day_of]
+    faults = [(~read & ~blank, "is not a date such as 2014-02-28 or 2014-02-28 13:45")]
+    if (zoned := read & matches(clocks, "[-+ZUG]")[clock_of]).any():
+        faults.append((read & ~zoned, "has no UTC offset, though other rows do"))
+        times = times.where(zoned).dt.tz_localize("UTC")
+    return Parsed(times.array, faults)

@@ -15,32 +15,20 @@ from pyarrow import csv as arrow_csv
 
 from ..errors import InputError
 from .encoding import text_encoding
-from .grid import Grid, Head, filled
+from .grid import STRING, Body, Grid, Head, extent, filled
 from .limits import MB, ROW_BYTES, TEXT_BYTES, check_columns, check_limit, check_rows
 
 SEPARATORS = "\t;|,"  # a comma comes last, since it also stands inside headers
-HEAD_ROWS = 2000
-WHOLE = -1  # a last column, which holds the list of cells of each row that is not as wide as the header
-_THOUSANDS = re.compile(r"(^|,)[1-9]\d{0,2},0\d\d(\.\d+)?,")  # 9,000 with no quotes is two cells
 _COMMENT = re.compile(r"\s*(#\s|#$|```)")
 
 
-def extent(cells: Sequence[str]) -> int:
-    """How many cells a row has, up to its last filled one."""
-    return next((at for at in range(len(cells), 0, -1) if cells[at - 1].strip()), 0)
+def _first_lines(data: bytes) -> list[str]:
+    return list(islice(io.StringIO(data[: MB // 4].decode("utf-8-sig", "ignore"), newline=""), 2000))
 
 
-def _width(header: Sequence[str], rows: Head, commas: bool) -> int:
-    """The usual row's. Each may end in a separator that the header lacks, or the other way round."""
-    rows = [row for row in rows if len(row) >= extent(header) and 0 < extent(row) <= len(header)]
-    width = min(multimode(map(len, rows)), default=len(header))
-    grouped = commas and any(_THOUSANDS.search(",".join(row)) for row in rows if len(row) == width)
-    return min(width, len(header)) if grouped else width
-
-
-def _split(data: bytes, separator: str, quote: str, width: int, start: int) -> pd.DataFrame:
+def _split(data: bytes, separator: str, quote: str, width: int, start: int) -> Body:
     """The rows after `start`, each cut or padded to `width`."""
-    names, odd = [str(at) for at in range(width)], dict[int, str]()
+    names, lines = [str(at) for at in range(width)], dict[int, str]()
     table = arrow_csv.read_csv(
         pa.BufferReader(data),
         # Rows have numbers only when they are parsed in order.
@@ -50,72 +38,71 @@ def _split(data: bytes, separator: str, quote: str, width: int, start: int) -> p
             quote_char=quote,
             newlines_in_values=True,
             ignore_empty_lines=False,
-            invalid_row_handler=lambda row: odd.update({row.number: row.text}) or "skip",
+            invalid_row_handler=lambda row: lines.update({row.number: row.text}) or "skip",
         ),
         arrow_csv.ConvertOptions(
-            column_types=dict.fromkeys(names, pa.string()), null_values=[""], strings_can_be_null=True
+            column_types=dict.fromkeys(names, STRING), null_values=[""], strings_can_be_null=True
         ),
     )
-    numbers = np.delete(np.arange(1, len(table) + len(odd) + 1), np.fromiter(odd, int) - 1)
-    whole = {
-        number: next(csv.reader([text], delimiter=separator, quotechar=quote))
-        for number, text in odd.items()
-        if number > start and not _COMMENT.match(text)
+    numbers = np.delete(np.arange(1, len(table) + len(lines) + 1), np.fromiter(lines, int) - 1)
+    rows = table.to_pandas().set_axis(numbers).rename(columns=int).loc[start + 1 :]
+    uneven = {
+        number: next(csv.reader([line], delimiter=separator, quotechar=quote))
+        for number, line in lines.items()
+        if number > start and line.strip(f"{separator} \t") and not _COMMENT.match(line)
     }
-    if whole := {number: cells for number, cells in whole.items() if extent(cells)}:
-        padded = zip(*((cells + [""] * width)[:width] for cells in whole.values()), strict=True)
-        more = [pa.array([cell or None for cell in column], pa.string()) for column in padded]
-        table, numbers = pa.concat_tables([table, pa.table(more, names)]), np.append(numbers, list(whole))
-    rows = table.to_pandas(types_mapper=pd.ArrowDtype).set_axis(numbers).rename(columns=int)
-    if whole:
-        rows = pd.concat([rows, pd.Series(whole, name=WHOLE)], axis=1).sort_index()
-    return filled(rows.loc[start + 1 :])
+    if uneven:
+        padded = pd.DataFrame([(cells + [""] * width)[:width] for cells in uneven.values()], list(uneven))
+        rows = pd.concat([rows, padded.mask(padded == "")]).sort_index()
+    return Body(filled(rows), uneven)
 
 
-def _refuse_open_quote(rows: pd.DataFrame, separator: str, named: int) -> None:
+def _refuse_open_quote(body: Body, separator: str, named: int) -> None:
     """After a quote that is never closed, one cell holds whole rows."""
-    for at, cells in rows.items():
-        text = cells.dropna().explode() if at == WHOLE else cells
-        broken = text[text.str.contains(r"[\r\n]", na=False)]
-        if (runaway := broken.str.count(re.escape(separator)) >= named - 1).any():
+    for cells in (*(body.rows[at] for at in body.rows), pd.Series(body.uneven).explode().astype("str")):
+        broken = cells[cells.str.contains(r"[\r\n]")]
+        for number in broken.index[broken.str.count(re.escape(separator)) >= named - 1]:
             raise InputError(
-                f"row {runaway.idxmax()} opens a quote that takes in the rows after it. Close or delete it."
+                f"row {number} opens a quote that takes in the rows after it. Close or delete it."
             )
 
 
-def text_grid(path: Path, find_header: Callable[[Head], int], quote: str) -> Grid:
-    """`find_header` picks the header among rows of cells, and the separator is taken from that line."""
+def _nbi_quotes(data: bytes, separator: str) -> tuple[bytes, str]:
+    """The NBI quotes with apostrophes, and does not double the one in 'O'NEAL ROAD'. InfoBridge quotes twice."""
+    ends = rf"{separator}\r\n"
+    if f'{separator}"'.encode() in data[: MB // 4]:
+        return re.sub(rf"'(?:(?<=[{ends}\"]')|(?=[{ends}\"]))".encode(), b"", data), '"'
+    return re.sub(rf"'(?<=[^{ends}]')(?! *(?:[{ends}]|$))".encode(), b"''", data), "'"
+
+
+def text_grid(path: Path, find_header: Callable[[Head], int], nbi: bool) -> Grid:
+    """The separator is that of the header, since titles and notes may hold any other."""
     check_limit(path.stat().st_size // MB, TEXT_BYTES // MB, "MB", "Split it, or save it as Parquet.")
     data = path.read_bytes()
     if (encoding := text_encoding(data)) != "utf_8":
         data = data.decode(encoding).encode()
-    if not (top := data[: MB // 4].decode("utf-8-sig", "ignore")).strip():
+    if not (top := "".join(lines := _first_lines(data))).strip():
         raise InputError("it is empty.")
     if top.count("\0") > len(top) // 10:
         raise InputError("it is not a table that can be read. Save it as CSV UTF-8 or as .xlsx.")
-    lines = list(islice(io.StringIO(top, newline=""), HEAD_ROWS))
-    header = lines[find_header([re.split(f"[{SEPARATORS}]", line.replace('"', "")) for line in lines])]
+    line = lines[find_header([re.split(f"[{SEPARATORS}]", line.replace('"', "")) for line in lines])]
     sniffer = csv.Sniffer()
     sniffer.preferred = list(SEPARATORS)
-    unquoted = re.sub(f'"[^"{SEPARATORS}][^"]*"|["\'\r\n]', "", header[:2000])
-    gap = sniffer.sniff(unquoted + ",", SEPARATORS).delimiter  # with the comma, one column has an answer too
-    if f'{gap} "' in top:
-        data = data.replace(f'{gap} "'.encode(), f'{gap}"'.encode())
-    plain = quote == '"'  # and not the NBI, whose codes begin with zeros
-    if quote == "'" and f'{gap}"' not in top:  # the NBI does not double an apostrophe, as in 'O'NEAL ROAD'
-        data = re.sub(rf"'(?<=[^{gap}\r\n]')(?! *(?:[{gap}\r\n]|$))".encode(), b"''", data)
-    elif quote == "'":
-        data, quote = re.sub(rf"'(?:(?<=[{gap}\n\"]')|(?=[{gap}\r\n\"]))".encode(), b"", data), '"'
-    text = io.StringIO(data[: MB // 4].decode("utf-8-sig", "ignore"), newline="")
-    head = list(islice(csv.reader(text, delimiter=gap, quotechar=quote), HEAD_ROWS))
+    separator = sniffer.sniff(line[:2000].strip("\r\n") + ",", SEPARATORS).delimiter  # a comma, if no other
+    if f'{separator} "' in top:  # Arrow cannot skip the space
+        data = data.replace(f'{separator} "'.encode(), f'{separator}"'.encode())
+    data, quote = _nbi_quotes(data, separator) if nbi else (data, '"')
+    head = list(csv.reader(_first_lines(data), delimiter=separator, quotechar=quote))
     check_columns(max(map(len, head)))
 
-    def body(header: int, start: int, positions: Sequence[int]) -> Iterator[pd.DataFrame]:
-        check_rows(lines := (data.count(b"\n") or data.count(b"\r")) + (data[-1] not in b"\r\n"))
-        width = _width(head[header], head[start:], gap == "," and plain)
-        rows = _split(data, gap, quote, max(width, max(positions) + 1), start)
-        if lines not in rows.index[-1:] and quote.encode() in data:  # a cell may hold a line break
-            _refuse_open_quote(rows, gap, extent(head[header]))
-        yield rows
+    def body(header: int, start: int, positions: Sequence[int]) -> Iterator[Body]:
+        check_rows(count := (data.count(b"\n") or data.count(b"\r")) + (data[-1] not in b"\r\n"))
+        named, size = extent(head[header]), len(head[header])
+        # Each row may end in a separator that the header lacks, or the other way round.
+        usual = multimode(len(row) for row in head[start:] if 0 < extent(row) <= size and len(row) >= named)
+        found = _split(data, separator, quote, max(min(usual, default=size), max(positions) + 1), start)
+        if count not in found.rows.index[-1:] and quote.encode() in data:  # a cell may hold a line break
+            _refuse_open_quote(found, separator, named)
+        yield found
 
-    return Grid(head, body, separator=gap)
+    return Grid(head, body, separator=separator)

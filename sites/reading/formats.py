@@ -5,15 +5,14 @@ from pathlib import Path
 
 from ..errors import InputError
 
-_READ = {rb"PK\x03\x04": "zip", rb"\xd0\xcf\x11\xe0": "xls", rb"PAR1": "parquet"}
+_READ = {b"PK\x03\x04": "zip", b"\xd0\xcf\x11\xe0": "xls", b"PAR1": "parquet"}
 _EXPORT = "Save the table as CSV or .xlsx."
-_IMPORT = "Make an inventory of it with scourcast import-ras."
 _START = rb"(?i)(\xef\xbb\xbf)?\s*"
 _UNREAD = {
     rb"%PDF-": ("a PDF document", _EXPORT),
     rb"\x89HDF": ("an HDF5 or netCDF file", "If HEC-RAS wrote it, use scourcast import-ras."),
     rb"CDF[\x01\x02\x05]": ("a netCDF file", _EXPORT),
-    rb"(Geom|Flow|Plan|Proj) Title=": ("a HEC-RAS file", _IMPORT),
+    rb"(Geom|Flow|Plan|Proj) Title=": ("a HEC-RAS file", "Make an inventory with scourcast import-ras."),
     rb"ZDSS": ("a HEC-DSS file", _EXPORT),
     rb"SQLite format 3": ("a SQLite or GeoPackage database", _EXPORT),
     rb"(?s).{4}Standard (Jet|ACE) DB": ("an Access database", _EXPORT),
@@ -26,8 +25,7 @@ _UNREAD = {
     _START + rb"<(\?xml|kml)\b": ("an XML file", _EXPORT),
     _START + rb"(\[\s*)?\{\s*\"": ("a JSON file", _EXPORT),
 }
-# A part of a zip archive, and what it shows the archive to be.
-ZIPPED = {
+_ZIPPED = {
     "mimetype": "an OpenDocument file",
     "xl/workbook.bin": "a binary workbook (.xlsb)",
     "word/document.xml": "a Word document",
@@ -43,4 +41,11 @@ def file_format(path: Path) -> str:
     for signature, (name, advice) in _UNREAD.items():
         if re.match(signature, start):
             raise InputError(f"it is {name}, which is not read here. {advice}")
-    return next((name for signature, name in _READ.items() if re.match(signature, start)), "text")
+    return _READ.get(start[:4], "text")
+
+
+def check_workbook(parts: list[str]) -> None:
+    """Refuse a zip archive with these parts, unless it is an .xlsx workbook."""
+    if "xl/workbook.xml" not in parts:
+        name = next((_ZIPPED[part] for part in parts if part in _ZIPPED), "a zip archive")
+        raise InputError(f"it is {name}, which is not read here. {_EXPORT}")

@@ -2,12 +2,15 @@
 
 import re
 import unicodedata
-from collections.abc import Container, Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
 from ..columns import Column
-from ..units import UNITS, Unit, find_unit
+from ..errors import UsageError, as_typed
+from ..units import SYSTEMS, UNITS, Unit, find_unit
 
 Columns = tuple[Column, ...]
 
@@ -28,6 +31,9 @@ class Claim(NamedTuple):
         return self.column.lenient or self.column.informative or self.vagueness >= _OTHERS
 
 
+Claims = dict[int, Claim]  # by position
+
+
 def tidy(header: str) -> str:
     """A header on one line, with single spaces."""
     return " ".join(header.split())
@@ -41,7 +47,11 @@ def key(text: str) -> str:
 
 @lru_cache(maxsize=64)
 def _names(columns: Columns) -> Mapping[str, Claim]:
-    vague = {key(name): Claim(c, None, rank) for c in columns for rank, name in enumerate(c.fallbacks, 1)}
+    vague = {  # two symbols for one figure are never chosen between
+        key(name): Claim(c, None, 1 if c.numeric else n)
+        for c in columns
+        for n, name in enumerate(c.fallbacks, 1)
+    }
     aliases = {key(name): Claim(c) for c in columns for name in (*c.aliases, *c.joined)}
     others = {key(name): Claim(c, None, rank) for c in columns for rank, name in enumerate(c.others, _OTHERS)}
     return others | aliases | vague | {key(c.name): Claim(c) for c in columns}
@@ -70,8 +80,7 @@ def header_unit(text: str, dimension: str) -> Unit | None:
 
 def named_unit(header: str, dimension: str) -> Unit | None:
     """The unit that ends a header whose name is not known, as in "Flow speed (ft/s)"."""
-    units = [header_unit(rest, dimension) for _, rest in splits(header)]
-    return next(filter(None, reversed(units)), None)
+    return next(filter(None, [header_unit(rest, dimension) for _, rest in splits(header)][::-1]), None)
 
 
 @lru_cache(maxsize=4096)
@@ -97,23 +106,60 @@ def claim(header: str, columns: Columns) -> Claim | None:
     return _named(header, names)
 
 
-def claims(headers: Sequence[str], columns: Columns, chosen: Container[int] = ()) -> dict[int, Claim]:
-    """A row's claims by position. A vague name gives way to a firm one, or to one that the user has `chosen`."""
-    found = {at: item for at, header in enumerate(headers) if (item := claim(header, columns))}
-    if "X" in headers or "x" in headers:  # then Y is a map coordinate, not a depth
-        found = {at: item for at, item in found.items() if headers[at] not in ("Y", "y")}
-    found = {at: item._replace(vagueness=0) if at in chosen else item for at, item in found.items()}
-    firm = {item.column for item in found.values() if not item.vagueness}
-    lent = {column.borrows: column for column in columns if column.borrows and column not in firm}
-    found = {at: item._replace(column=lent.get(item.column.name, item.column)) for at, item in found.items()}
-
-    def rank(item: Claim) -> int:  # two symbols for one figure are never chosen between
-        return min(item.vagueness, 1) if item.column.numeric and item.vagueness < _OTHERS else item.vagueness
-
-    best = {item.column: rank(item) for item in sorted(found.values(), key=rank, reverse=True)}
-    return {at: item for at, item in found.items() if rank(item) == best[item.column]}
-
-
 @lru_cache(maxsize=4096)
 def dimensions(unit: str) -> set[str]:
     return {dimension for dimension in UNITS if unit.strip() and find_unit(unit, dimension)}
+
+
+@dataclass(frozen=True)
+class Request:
+    """What a reader looks for in a table, and what the user has said about it."""
+
+    columns: Columns
+    units: str | None = None
+    rename: Mapping[str, str] | None = None  # None where --column does not reach the table
+
+    def __post_init__(self) -> None:
+        if self.units not in (None, *SYSTEMS):
+            raise UsageError(f"Unknown units {self.units!r}: use 'us' or 'si'.")
+        for theirs, ours in (self.rename or {}).items():
+            if ours != "ignore" and not claim(tidy(ours), self.columns):
+                names = ", ".join([*(column.header(self.units or "us") for column in self.columns), "ignore"])
+                raise UsageError(f"--column '{theirs}={ours}': the new name must be one like {names}.")
+
+    def renamed(self, header: str) -> str | None:
+        return {key(theirs): ours for theirs, ours in (self.rename or {}).items()}.get(key(header))
+
+    def claims(self, row: Sequence[str]) -> Claims:
+        """A vague name gives way to a firm one, or to one that the user has chosen."""
+        found, on_map = {}, "X" in row or "x" in row  # then Y is a coordinate, not a depth
+        for at, cell in enumerate(row):
+            item = claim(tidy((chosen := self.renamed(cell)) or cell), self.columns)
+            if item and (chosen or not (on_map and cell in ("Y", "y"))):
+                found[at] = item._replace(vagueness=0) if chosen else item
+        firm = {item.column for item in found.values() if not item.vagueness}
+        lent = {column.borrows: column for column in self.columns if column.borrows and column not in firm}
+        least: dict[Column, int] = {}
+        for at, item in found.items():
+            found[at] = item = item._replace(column=lent.get(item.column.name, item.column))
+            least[item.column] = min(item.vagueness, least.get(item.column, item.vagueness))
+        return {at: item for at, item in found.items() if item.vagueness == least[item.column]}
+
+    def missing(self, found: Claims, strict: bool = False) -> list[list[Column]]:
+        """Each requirement that is not met, as the columns that would meet it. `strict` lifts none."""
+        present, groups = {item.column.name for item in found.values()}, defaultdict(list)
+        for column in self.columns:
+            if column.required and (strict or column.unless not in present):
+                groups[column.name if column.required is True else column.required].append(column)
+        return [group for group in groups.values() if not any(column.name in present for column in group)]
+
+    def advice(self, header: str, column: Column, unit: str = "") -> str:
+        """How to have `header` read as `column`. It keeps the header's `unit`, or else offers two."""
+        names = list(dict.fromkeys(map(column.header, SYSTEMS)))
+        if column.numeric and unit and (named := header_unit(unit, column.dimension)) and named.suffix:
+            names = [f"{column.name}_{named.suffix}"]
+        elif column.dimension in ("time", "grain"):
+            names = [f"{column.name}_{item.suffix}" for item in UNITS[column.dimension][:2]]
+        if self.rename is None:
+            return f"change the header to {' or '.join(names)}"
+        return f"add --column {as_typed(f'{header}={names[0]}')}" + "".join(f" (or ={n})" for n in names[1:])

@@ -1,10 +1,10 @@
 """Which known column an unknown header resembles. A suspicion is generous; a hint is right or absent."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Collection
 from functools import lru_cache
-from itertools import combinations, islice
-from typing import NamedTuple
+from itertools import combinations
 
 from ..columns import Column
 from ..units import SYSTEMS
@@ -19,103 +19,72 @@ _ABOUT = re.compile(
     r"notes?|comments?|remarks?|source|method|code|rating|id|flag|class|status|accuracy|error|units|photos?"
     r"|critical|type|form|risk|history|date|slope|regime|score|rate|data|d(?!05|50|48|84)\d\d"
 )
-_SURE, _SUSPECT = 2, 4  # distances from a known name
-
-
-class Likeness(NamedTuple):
-    column: Column
-    unit: str  # the unit that the header seems to name
-    sure: bool  # enough to tell the user what to type
 
 
 @lru_cache(maxsize=4096)
-def _words(name: str) -> frozenset[str]:
-    return frozenset(key(word) for word in re.split(r"[\s(\[]+", GAP.sub(" ", name))) - {""}
+def _words(*names: str) -> frozenset[str]:
+    return frozenset(map(key, re.split(r"[\s(\[]+", GAP.sub(" ", " ".join(names))))) - {""}
 
 
-def _slips(typed: str, known: str) -> int:
-    """How many letters are added, dropped, changed or swapped. Any count past 2 is given as 3."""
-    if abs(len(typed) - len(known)) > 2 or len(set(typed) ^ set(known)) > 4:
-        return 3
-    for slips in range(abs(len(typed) - len(known)), 3):
-        kept = max(0, len(typed) - slips, len(known) - slips)
-        if not set(combinations(typed, kept)).isdisjoint(combinations(known, kept)):
-            return slips
-    return 3
+def _within(typed: str, known: str, slips: int) -> bool:
+    """Whether no more letters than `slips` are added, dropped, changed or swapped."""
+    if abs(len(typed) - len(known)) > slips or len(set(typed) ^ set(known)) > 2 * slips:
+        return False
+    kept = max(len(typed) - slips, len(known) - slips, 0)
+    return not set(combinations(typed, kept)).isdisjoint(combinations(known, kept))
 
 
 @lru_cache(maxsize=1024)
-def _vocabulary(columns: Columns) -> frozenset[str]:
-    return _words(" ".join(name for column in columns for name in (column.name, *column.aliases)))
-
-
-def _distance(name: str, unit: str, column: Column, misspelt: bool) -> float:
-    """Under `_SURE` or under `_SUSPECT`. "Pile length" is not `misspelt`, however like "pier length" it is."""
-    fits = column.dimension in dimensions(unit)
-    words, distances = _words(name), [float(_SUSPECT)]
+def _spellings(column: Column) -> tuple[list[frozenset[str]], frozenset[str], list[str]]:
+    """The words of each firm name; the symbols; and the letters of each name that is no symbol."""
     firm, vague = (column.name, *column.aliases), (*column.fallbacks, *column.others)
-    symbols = {key(symbol) for symbol in column.fallbacks if len(symbol) <= 3}
-    for known in (*firm, *(name for name in vague if len(name) > 3)):
-        size, theirs = len(key(known)), _words(known)
-        slips = _slips(key(name), key(known)) if misspelt else 3 * (key(name) != key(known))
-        part = words < theirs and (known == column.name or key(known).startswith(key(name)))
-        if unit and not fits:  # a known name, or nearly, with a unit that cannot be read
-            if (column.numeric or known in firm) and slips <= (size > 5 and not dimensions(unit)):
-                distances.append(3 + slips / 2)
-        elif slips <= (size > 4) + (size > 12):
-            distances.append(slips / 2)
-        elif slips <= 1 + (size > 5 or (size > 4 and fits)):
-            distances.append(2 + slips / 2)
-        elif known in firm and theirs <= words and words - theirs <= _LOOSE | symbols:
-            distances.append(1.5 if words - theirs <= _NEUTRAL | symbols else 3.5)
-        elif known in firm and len(theirs - _LOOSE) > 1 and (theirs - _LOOSE <= words or (fits and part)):
-            distances.append(3.5)
-    return min(distances)
+    letters = [key(name) for name in (*firm, *vague) if name in firm or len(name) > 3]
+    return [*map(_words, firm)], _words(*(name for name in vague if len(name) <= 3)), letters
+
+
+def _is_like(name: str, column: Column, extra: frozenset[str], lengths: tuple[int, ...]) -> bool:
+    """Whether it is a known name with `extra` words, or with a slip for each of `lengths` that the name exceeds."""
+    (phrases, symbols, letters), words, typed = _spellings(column), _words(name), key(name)
+    if any(known <= words and words - known <= extra | symbols for known in phrases):
+        return True
+    return any(_within(typed, known, bisect_left(lengths, len(known))) for known in letters)
+
+
+def _overlaps(name: str, unit: str, column: Column) -> bool:
+    """Whether it has more than a known name, as in "Left footing width", or less, as in "Foundation (ft)"."""
+    firm = (column.name, *column.aliases)
+    if any(len(core := _words(known) - _LOOSE) > 1 and core <= _words(name) for known in firm):
+        return True
+    is_part = _words(name) < _words(column.name) or any(key(known).startswith(key(name)) for known in firm)
+    return is_part and column.dimension in dimensions(unit)
 
 
 @lru_cache(maxsize=4096)
-def _resemblance(header: str, columns: Columns) -> tuple[Likeness, ...]:
-    """The columns that a header is most like. It is sure only of one that has no rival, and no strange unit."""
-    if len(header) > LONGEST_HEADER:
-        return ()
+def _resembled(header: str, columns: Columns) -> tuple[list[Column], str | None]:
+    name, unit = [(header, ""), *(split for split in splits(header) if dimensions(split[1]))][-1]
+    stem = next(splits(header), [name])[0]  # its last word may be a unit that we do not know
+    # "Pile length" is no slip for "Pier length", since we use both words.
+    misspelt = not _words(name) <= _words(*(known for c in columns for known in (c.name, *c.aliases)))
+    few, many = ((4, 12), (0, 5)) if misspelt else ((), ())
     about = set(filter(_ABOUT.fullmatch, _words(header)))
-    with_unit = [(name, unit) for name, unit in splits(header) if dimensions(unit)]
-    # With no unit that we know, the last word may be one that we do not.
-    readings = with_unit[-1:] or [(header, ""), *islice(splits(header), 1)]
-    scored = [
-        (distance, column, unit)
-        for name, unit in readings
-        for column in columns
-        if about <= _vocabulary((column,))
-        if (distance := _distance(name, unit, column, not _words(name) <= _vocabulary(columns))) < _SUSPECT
-    ]
-    if not _words(readings[0][0]) <= _vocabulary(
-        columns
-    ):  # the slip may be in the unit, or the gap before it
-        scored += [
-            (3.75, column, "")
-            for column in columns
-            for whole in map(column.header, SYSTEMS)
-            if about <= _vocabulary((column,)) and _slips(key(header), key(whole)) <= 1 + (len(whole) > 4)
-        ]
-    least = min((distance for distance, *_ in scored), default=_SUSPECT)
-    best = {column: unit for distance, column, unit in scored if distance == least}
-    strange = not with_unit and any(unit for _, column, unit in scored if column in best)
-    return tuple(
-        Likeness(column, unit, least < _SURE and len(best) == 1 and not strange)
-        for column, unit in best.items()
-    )
+    allowed = [column for column in columns if about <= _words(column.name, *column.aliases)]
+    odd_unit = [c for c in allowed if c.numeric and not unit and _is_like(stem, c, frozenset(), few[:1])]
+    fitting = [column for column in allowed if not unit or column.dimension in dimensions(unit)]
+    if sure := [column for column in fitting if _is_like(name, column, _NEUTRAL, few)]:
+        return sure, unit if len(sure) == 1 and sure[0] not in odd_unit else None
+    near = odd_unit + [column for column in allowed if _is_like(name, column, _LOOSE, many)]
+    if misspelt:  # a slip may be in the unit, or in the gap before it
+        usual = {column.header(system): column for column in allowed for system in SYSTEMS}
+        near += [c for ours, c in usual.items() if _within(key(header), key(ours), 1 + (len(ours) > 4))]
+    return near or [column for column in allowed if _overlaps(name, unit, column)], None
 
 
-def likeness(header: str, cells: Collection[str], columns: Columns, present: set[Column]) -> Likeness | None:
-    """The absent column that an unknown header, over these first `cells`, may be meant for."""
+def likeness(header: str, cells: Collection[str], columns: Columns) -> tuple[list[Column], str | None]:
+    """The columns that a header over these first `cells` may be meant for. If it is surely one, also its unit."""
+    found, unit = _resembled(header[:LONGEST_HEADER], columns)
     cells = {cell.strip().casefold() for cell in cells} - NO_VALUE
-    only_words = cells and not re.search(r"\d", "".join(cells))
-    for like in _resemblance(header, columns):
-        if like.column not in present and (like.sure or not (like.column.numeric and only_words)):
-            return like
+    if unit is None and cells and not re.search(r"\d", "".join(cells)):
+        found = [column for column in found if not column.numeric]
     # Two slips leave little of a name as short as "kind", so its cells must bear it out.
-    near = (c for c in columns if c.choices and c not in present and _slips(key(header), key(c.name)) <= 2)
-    return next(
-        (Likeness(c, "", False) for c in near if any(choice_of(cell, c) >= 0 for cell in cells)), None
-    )
+    near = [column for column in columns if column.choices and _within(key(header), key(column.name), 2)]
+    return found + [column for column in near if any(choice_of(cell, column) >= 0 for cell in cells)], unit

@@ -1,79 +1,65 @@
-"""Rows of a text file that are not as wide as the others, whose figures may stand under the wrong headers."""
+"""Lines of text that are not as wide as the others, whose figures may stand under the wrong headers."""
 
 import re
-import warnings
-from collections.abc import Mapping
-from typing import NamedTuple
 
-import pandas as pd
-
-from .delimited import WHOLE, extent
-from .grid import Grid, Head, filled, listed, texts
+from ..errors import InputError, note
+from .grid import Body, Grid, Head, extent, lacking, listed, texts
 from .layout import Layout
 
+_FIGURE = re.compile(r"\s*[-+$]?[\d.,]*\d\s*$")
 _REMARKS = re.compile(r"(?i)note|comment|remark|description")
-_FIGURE = re.compile(r"\s*[-+$]?[\d.,]*\d\s*")
+_THOUSANDS = re.compile(r"(^|,)[1-9]\d{0,2},0\d\d(\.\d+)?,")  # 9,000 with no quotes is two cells
 
 
-class Uneven(NamedTuple):
-    rejected: Mapping[int, tuple[str, str]] = {}  # a row's text, and why it is not read
-    doubtful: Mapping[
-        int, int
-    ] = {}  # a row that is read, but may have lost or gained a cell; and how many it has
+def _holds_words(at: int, header: str, records: Head, layout: Layout) -> bool:
+    seen = [row[at] for row in records if len(row) > at and row[at].strip()]
+    column = layout.fields[at].column if at in layout.fields else None
+    worded = not column.numeric and (seen or column.choices) if column else seen or _REMARKS.search(header)
+    return bool(worded) and not any(map(_FIGURE.match, seen))
 
 
-def _last_figures(header: list[str], records: Head, layout: Layout) -> int:
-    """How many columns there are up to the last that may hold a figure."""
-    for at in reversed(range(extent(header))):
-        seen = {row[at].strip() for row in records if len(row) > at} - {""}
-        known = layout.fields[at].column if at in layout.fields else None
-        words = (
-            not known.numeric and (seen or known.choices) if known else seen or _REMARKS.search(header[at])
+def _uneven_lines(body: Body, grid: Grid, layout: Layout, nbi: bool) -> dict[int, list[str]]:
+    """Where most lines end in a separator that the header lacks, a line with a cell there is uneven too."""
+    lines = {number: cells for number, cells in body.uneven.items() if number in body.rows.index}
+    size, width = len(grid.head[layout.header]), body.rows.shape[1]
+    if not grid.separator or width <= size:
+        return lines
+    mixed = sum(len(cells) == size for cells in lines.values()) > len(body.rows) / 10
+    grouped = any(_THOUSANDS.search(",".join(row)) for row in grid.head[layout.start :])
+    if grid.separator == "," and not nbi and (mixed or grouped):
+        raise InputError(
+            f"its header has {size} cells, but most rows have {width}. Look for a comma inside a figure, "
+            "as in 9,000. If there is none, save the file from a spreadsheet."
         )
-        if not words or any(map(_FIGURE.match, seen)):
-            return at + 1
-    return 0
+    spilt = body.rows.index.difference(lacking(body.rows, range(size, width), r"\S"))
+    return texts(body.rows, spilt) | lines
 
 
-def uneven(rows: pd.DataFrame, grid: Grid, layout: Layout, short_rows: bool) -> Uneven:
-    """A row that left off its last cells looks just like one that lost a cell in the middle. It is beyond
-    doubt only if it ends in a figure or a choice, and lacks only columns of words: then no cell has slid."""
-    header, width = list(grid.head[layout.header]), max(rows.columns) + 1
-    whole = rows[WHOLE].dropna().to_dict() if WHOLE in rows else {}
-    if grid.separator and width > len(header):
-        spilt = rows.loc[filled(rows[list(range(len(header), width))]).index]
-        whole = dict(zip(spilt.index, texts(spilt), strict=True)) | whole
-    if not whole:
-        return Uneven()
-    records = [row for row in grid.head[layout.start :] if extent(row)]
-    named, extents = extent(header), [extent(row) for row in records if len(row) == width]
-    least, most = min(extents, default=0), max(extents, default=0)
-    figures, longest = _last_figures(header, records, layout), max(map(len, whole.values()))
-    trimmed = short_rows or grid.separator == "\t"  # editors trim tabs
-    several = sum(named / 2 <= len(row) < named for row in whole.values()) > 1
-    choices = {at + 1 for at, field in layout.fields.items() if field.column.choices}
+def misfits(body: Body, grid: Grid, layout: Layout, nbi: bool) -> tuple[dict[int, list[str]], dict[int, int]]:
+    """The lines to reject, with their cells; and those to read in doubt, with how many cells they have."""
+    if not (lines := _uneven_lines(body, grid, layout, nbi)):
+        return {}, {}
+    header, width = grid.head[layout.header], body.rows.shape[1]
+    named, records = extent(header), [row for row in grid.head[layout.start :] if extent(row)]
+    ends = [extent(row) for row in records if len(row) == width] or [0]
+    earliest, latest, longest = min(ends), max(ends), max(map(len, lines.values()))
+    words = {at for at in range(named) if _holds_words(at, header[at], records, layout)}
+    trimmed = nbi or grid.separator == "\t"  # editors trim tabs
+    several = sum(named / 2 <= len(cells) < named for cells in lines.values()) > 1
     rejected, doubtful = {}, {}
-    for number, row in whole.items():
-        size, last = len(row), extent(row)
-        ends_well = last == size >= figures and (size in choices or _FIGURE.fullmatch(row[-1]))
-        if size >= width:  # a stray comma, as in 1,200, makes a row end later than others
-            stray = grid.separator == "," and (longest == width + 1 or last > least)
-            sound = last <= min(width, len(header)) and not stray
-        else:
-            sound = bool(size >= named if short_rows else last == size >= named or ends_well)
-        if not sound and size < width and (trimmed or (size > 1 and (several or most <= last == size))):
+    for number, cells in lines.items():
+        size, end = len(cells), extent(cells)
+        if size >= width:  # a stray comma, as in 1,200, adds one cell, and the line ends later than others
+            stray = grid.separator == "," and (longest == width + 1 or end > earliest)
+            sound = end <= min(width, len(header)) and not stray
+        elif size >= named:
+            sound = nbi or end == size
+        else:  # had it lost a cell, a word would have slid to its end
+            sound = not nbi and words.issuperset(range(size, named)) and bool(_FIGURE.match(cells[-1]))
+        if not sound and size < width and (trimmed or (size > 1 and (several or latest <= end == size))):
             doubtful[number] = size
         elif not sound:
-            usual = f"the others have {width}" if size == named else f"the header has {named}"
-            reason = f"{usual} cells, but this row has {size}"
-            rejected[number] = (grid.separator.join(row), reason)
-    # Most rows end in a comma that the header lacks, yet many do not: either kind may be the damaged one.
-    many = sum(len(row) == len(header) for row in whole.values()) > len(rows) / 10
-    if many and width > len(header) and grid.separator == "," and not short_rows:
-        doubtful |= dict.fromkeys(rows.index.difference(list(whole)), width)
-    if not trimmed and (short := [n for n, row in whole.items() if len(row) < named and n not in rejected]):
-        warnings.warn(
-            f"Fewer cells than the header, so the last columns are read as blank: row {listed(short)}.",
-            stacklevel=1,
-        )
-    return Uneven(rejected, doubtful)
+            rejected[number] = cells
+    if doubtful and not trimmed:
+        note(f"Fewer cells than the header, so the last are read as blank: row {listed([*doubtful])}.")
+    return rejected, doubtful

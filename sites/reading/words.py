@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..columns import Column
-from .grid import STRING, Cells, Mask, mask
+from .grid import STRING, distinct, text_of
 from .headers import key
 
 # Blank in any column. A name may be "NA" or "None", so the longer list serves numbers, dates and choices.
@@ -22,10 +22,12 @@ NO_VALUE = frozenset(
     (*NO_TEXT, "#n/a", "na", "n.a.", "nan", "nat", "<na>", "null", "none", "unknown", "?", "nd", "n.d.")
 ) | {"unk", "unk.", "unkn", "tbd", "not known", "not available", "no data", "missing"}
 UNCALCULATED = "#UNCALCULATED!"
-_ERRORS = ("#DIV/0!", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!", "#SPILL!", "#CALC!", UNCALCULATED)
-_NO_TEXT, _NOT_TEXT = pa.array(NO_TEXT, STRING), pa.array((*NO_TEXT, *_ERRORS), STRING)
+_FAILURES = ("#DIV/0!", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!", "#SPILL!", "#CALC!")
+_RECALCULATE = (
+    "is a formula with no stored result: open the workbook in a spreadsheet, recalculate and save it"
+)
+ERRORS = dict.fromkeys(_FAILURES, "is a spreadsheet error") | {UNCALCULATED: _RECALCULATE}
 _BLANK, _WRONG = -1, -2
-_NULL = pa.scalar(None, STRING)
 _STR = pd.StringDtype("pyarrow", np.nan)
 
 
@@ -33,39 +35,24 @@ class Parsed(NamedTuple):
     """A column's values, and for each kind of fault the rows that have it and what to say of their cells."""
 
     values: Any
-    faults: Iterable[tuple[Mask, str]] = ()
+    faults: Iterable[tuple[np.ndarray, str]] = ()
 
 
-def distinct(text: pa.Array) -> tuple[pa.Array, np.ndarray]:
-    """The different cells of a column, with "" for a null, and which of them each row holds."""
-    encoded = text.dictionary_encode(null_encoding="encode")
-    return encoded.dictionary.fill_null(""), encoded.indices.to_numpy()
-
-
-def explain(cell: str, reason: str) -> str:
-    """Why a cell is unusable: `reason`, unless the spreadsheet itself failed there."""
-    if cell == UNCALCULATED:
-        return (
-            "is a formula with no stored result: open the workbook in a spreadsheet, recalculate and save it"
-        )
-    return "is a spreadsheet error" if cell in _ERRORS else reason
-
-
-def parse_text(cells: Cells) -> Parsed:
+def parse_text(cells: pd.Series) -> Parsed:
     """Names that look alike are made alike: one form of each accent, and plain spaces."""
-    text = cells.shown().cast(STRING)
+    text = text_of(cells)
     if pc.all(pc.ascii_is_printable(text)).as_py() is False:
         words, index = distinct(text)
-        spaced = pc.replace_substring_regex(words, r"[\p{Z}\p{Cc}\x{200B}\x{FEFF}]+", " ")
-        text = pa.array([unicodedata.normalize("NFC", word) for word in spaced.to_pylist()], STRING).take(
-            index
-        )
+        spaced = pc.replace_substring_regex(words, r"[\p{Z}\p{Cc}\x{200B}\x{FEFF}]+", " ").to_pylist()
+        text = pa.array([unicodedata.normalize("NFC", word) for word in spaced], STRING).take(index)
     text = pc.ascii_trim_whitespace(text)
-    faults = []
-    if (unusable := pc.is_in(text, _NOT_TEXT)).true_count:
-        faults.append((mask(unusable) & ~mask(pc.is_in(text, _NO_TEXT)), ""))
-        text = pc.if_else(unusable, _NULL, text)
-    return Parsed(pd.array(text, _STR), faults)
+    failed, blank = (pc.is_in(text, pa.array(words, STRING)) for words in (ERRORS, NO_TEXT))
+    names = pc.if_else(pc.or_(failed, blank), pa.scalar(None, STRING), text)
+    return Parsed(pd.array(names, _STR), [(failed.to_numpy(zero_copy_only=False), "")])
+
+
+def _choice_key(word: str) -> str:
+    return word.strip() if re.search(r"\d", word) else key(word)  # 1.5 is not 15
 
 
 @lru_cache(maxsize=256)
@@ -74,25 +61,21 @@ def _meanings(column: Column) -> dict[str, int]:
     return {_choice_key(word): column.choices.index(choice) for word, choice in words.items()}
 
 
-def _choice_key(word: str) -> str:
-    return word.strip() if re.search(r"\d", word) else key(word)  # 1.5 is not 15
-
-
 def choice_of(word: str, column: Column) -> int:
     """Its place among the column's choices, or `_BLANK` or `_WRONG`."""
     return _meanings(column).get(_choice_key(word), _BLANK if word.strip().casefold() in NO_VALUE else _WRONG)
 
 
-def parse_choices(cells: Cells, column: Column) -> Parsed:
-    words, index = distinct(cells.shown())
+def parse_choices(cells: pd.Series, column: Column) -> Parsed:
+    words, index = distinct(text_of(cells))
     codes = np.array([choice_of(word, column) for word in words.to_pylist()], np.int8)[index]
     values = pd.Categorical.from_codes(np.maximum(codes, _BLANK), list(column.choices), validate=False)
     return Parsed(values, [(codes == _WRONG, f"is not one of: {', '.join(column.choices)}")])
 
 
-def is_foreign(cells: Cells, column: Column) -> bool:
+def is_foreign(cells: pd.Series, column: Column) -> bool:
     """Whether a column of choices has words, and not one of them is like a choice."""
-    words = distinct(cells.shown())[0][:500].to_pylist() if column.choices else []
+    words = text_of(cells).drop_null().unique()[:500].to_pylist() if column.choices else []
     words, known = [word for word in words if word.strip().casefold() not in NO_VALUE], _meanings(column)
     return bool(words) and not any(
         get_close_matches(word, known, 1, 0.7) or any(k in word or k.startswith(word) for k in known)

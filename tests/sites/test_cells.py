@@ -159,3 +159,9 @@ def test_offsets_give_utc_and_bad_dates_are_problems():
         pd.to_datetime(["2014-03-09 06:45Z", "2014-03-09 07:00Z"])
     )
     assert table.problems["source_row"].tolist() == [3, 4]
+
+
+@pytest.mark.parametrize("backend", ["numpy_nullable", "pyarrow"])
+def test_a_dataframe_reads_the_same_whatever_holds_its_columns(varied_piers, backend):
+    records = read_inventory(varied_piers.convert_dtypes(dtype_backend=backend)).records
+    pd.testing.assert_frame_equal(records, read_inventory(varied_piers).records)

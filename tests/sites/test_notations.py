@@ -6,6 +6,7 @@ import pytest
 
 from scourcast.sites import InputError, read_inventory
 from scourcast.sites.columns import Column
+from scourcast.sites.reading.dates import parse_dates
 from scourcast.sites.tables import read_table
 from scourcast.sites.units import FOOT
 
@@ -83,8 +84,8 @@ def test_an_unreadable_position_is_a_note_and_a_blank(cell):
         assert value("latitude", cell) == (pytest.approx(np.nan, nan_ok=True), 0)
 
 
-def times(cells, **options):
-    return read_table(pd.DataFrame({"time": cells}), TIME, **options).records["time"]
+def times(cells):
+    return read_table(pd.DataFrame({"time": cells}), TIME).records["time"]
 
 
 @pytest.mark.parametrize(
@@ -129,7 +130,7 @@ def test_only_one_order_of_day_and_month_gives_even_steps(form):
 def test_where_both_orders_give_even_steps_the_user_says_which(cells):
     with pytest.raises(InputError, match=r"row 1.*4/2/2025 is ambiguous.*--dates mdy"):
         times(cells)
-    assert [times(cells, day_first=first)[0].month for first in (False, True)] == [4, 2]
+    assert [parse_dates(pd.Series(cells), "time", first).values[0].month for first in (False, True)] == [4, 2]
 
 
 @pytest.mark.parametrize(
@@ -208,3 +209,13 @@ def test_a_header_that_may_mean_something_else_gets_no_hint(header, recwarn):
 @pytest.mark.parametrize("zone", ["-05", "-0500", " -05:00"])
 def test_offsets(zone):
     assert times([f"2025-04-02 01:00:00{zone}"])[0] == pd.Timestamp("2025-04-02 06:00Z")
+
+
+def test_monthly_dates_do_not_show_their_order():
+    with pytest.raises(InputError, match=r"2/1/2025 is ambiguous.*--dates mdy"):
+        times(pd.date_range("2025-01-01", periods=14, freq="MS").map(lambda day: f"{day.month}/1/{day.year}"))
+
+
+@pytest.mark.parametrize("clock", ["01:00 UTC-5", "01:00 EST", "01:00:000", "01:00+05:3"])
+def test_a_clock_that_could_be_misread_is_no_time(clock):
+    assert times([f"2 Apr 2025 {clock}"]).isna().all()

@@ -168,7 +168,7 @@ def test_rdb(read):
 def test_single_quotes_and_short_rows(read):
     columns = (Column("name", required=True), Column("spans", "number"))
     text = "name,spans,year\n'CREEK, NORTH',2,1990\n'O'BRIEN, UPPER',3,1990\n'JONES'',4,1990\n'SHORT',5\n'A, B',6\n"
-    table = read(text, columns, quote="'", short_rows=True)
+    table = read(text, columns, nbi=True)
     assert table.records["name"].tolist() == ["CREEK, NORTH", "O'BRIEN, UPPER", "JONES'", "SHORT", "A, B"]
     assert table.records["spans"].tolist() == [2, 3, 4, 5, 6]
 
@@ -193,13 +193,16 @@ def test_a_path_that_is_no_file(tmp_path):
         read_inventory(tmp_path)
 
 
-@pytest.mark.parametrize(
-    ("rows", "doubtful"), [("A,1,5,6,10,60\n", []), ("A,1,5,6,10\nA,2,5,6,10,60\n", [3])]
-)
-def test_rows_that_leave_off_their_empty_cells(read, rows, doubtful):
+@pytest.mark.filterwarnings("error")
+def test_a_row_that_leaves_off_only_its_note_is_sound(read):
+    table = read(HEADER + "B,1,5,6,10,60,checked\nA,1,5,6,10,60\n")
+    assert table.problems.empty and (table.records["duration"] == 3600).all()
+
+
+def test_rows_that_leave_off_a_figure_are_read_in_doubt(read):
     with pytest.warns(UserWarning, match="read as blank: row 3"):
-        table = read(HEADER + "B,1,5,6,10,60,checked\n" + rows)
-    assert table.problems["source_row"].tolist() == doubtful and (table.records["depth"] == 3.048).all()
+        table = read(HEADER + "B,1,5,6,10,60,checked\nA,1,5,6,10\nA,2,5,6,10,60\n")
+    assert table.problems["source_row"].tolist() == [3] and (table.records["depth"] == 3.048).all()
 
 
 FOUNDED = "bridge_id,pier_id,return_period,width_ft,velocity_fps,depth_ft,d50_mm,foundation_depth_ft,"
@@ -215,14 +218,18 @@ def test_rows_that_lost_a_middle_cell_always_have_a_fault(read, separator, last,
     rows = [f"A,1,500,3,8,10,1,4,{cell}"] * (whole or 3 * cell.endswith(",")) + [
         f"B,1,500,3,8,10,4,{cell}"
     ] * 2
-    table = read("\n".join([FOUNDED + last, *rows]).replace(",", separator))
-    assert {len(rows), len(rows) + 1} <= set(table.problems["source_row"])
+    text = "\n".join([FOUNDED + last, *rows]).replace(",", separator)
+    if cell.endswith(separator):
+        with pytest.raises(InputError, match="its header has 9 cells, but most rows have 10"):
+            read(text)
+    else:
+        assert {len(rows), len(rows) + 1} <= set(read(text).problems["source_row"])
 
 
 @pytest.mark.parametrize("rows", [1, 2, 5])
 def test_a_thousands_comma_in_every_row_is_not_a_separator_ending_it(read, rows):
-    table = read("discharge_cfs,width_ft,velocity_fps,depth_ft,notes\n" + "9,050,3,8,10,\n" * rows)
-    assert table.problems["column"].tolist() == [""] * rows
+    with pytest.raises(InputError, match=r"most rows have 6\. Look for a comma inside a figure"):
+        read("discharge_cfs,width_ft,velocity_fps,depth_ft,notes\n" + "9,050,3,8,10,\n" * rows)
 
 
 def test_one_short_row_among_full_ones_may_have_lost_any_cell(read):
@@ -300,9 +307,19 @@ def test_a_cell_past_the_header_is_a_fault_where_every_row_ends_in_a_separator(r
     assert table.problems[["source_row", "value"]].to_numpy().tolist() == [[4, "A,1,5,5,6,10,60,x"]]
 
 
-def test_rows_that_gained_a_cell_have_a_fault_though_they_are_the_most(read):
-    table = read("width_m,velocity_mps,depth_m,d50_mm\n1,5,2,3,\n1,5,2,3,\n1,2,3,4\n")
-    assert table.problems["source_row"].tolist() == [2, 3]
+def test_rows_that_gained_a_cell_are_not_read_though_they_are_the_most(read):
+    with pytest.raises(InputError, match="its header has 4 cells, but most rows have 5"):
+        read("width_m,velocity_mps,depth_m,d50_mm\n1,5,2,3,\n1,5,2,3,\n1,2,3,4\n")
+
+
+def test_a_record_with_words_like_headers_is_not_a_second_table(read):
+    table = read("kind,width_m,velocity_mps,depth_m\npier,1,2,3\npier,b,2,3\n")
+    assert table.problems[["source_row", "value"]].to_numpy().tolist() == [[3, "b"]]
+
+
+def test_other_units_further_down_are_noticed_beside_a_ratio(read):
+    with pytest.raises(InputError, match="row 3 starts a table with other headers or units"):
+        read("width_m,velocity_mps,depth_m,sigma_g\n1,2,3,2\nft,ft/s,ft,1\n1,2,3,2\n")
 
 
 def test_a_flow_case_named_total_is_not_a_total(read):
