@@ -14,7 +14,7 @@ from sklearn.linear_model import LogisticRegression
 from threadpoolctl import ThreadpoolController
 
 from ...sites.conditions import Flags, Floats
-from .traits import TRAITS
+from .traits import TRAITS, Trait
 
 MOST_EXAMPLES = 20_000  # a larger file is sampled, which bounds the time
 _SURE = 0.002  # no member is surer than this
@@ -59,14 +59,17 @@ class Learner:
     def reasons(self, figures: pd.DataFrame, states: pd.Series, bridges: pd.DataFrame) -> pd.Series:
         """The traits that raise each bridge's odds most above a typical bridge's, by the two quick members."""
         scaled, quick = self._scaled(figures, states), self.members[:-1]
+        (whole,) = in_threads(lambda every: self._score(every, quick), [scaled])
 
-        def typical_in(names: tuple[str, ...]) -> Floats:
-            return self._score(
-                scaled.assign(**{name: np.float32(0) for name in names if name in scaled}), quick
-            )
+        def push(trait: Trait) -> Floats:
+            """By how much the trait raises the log odds. A bridge that is typical in it need not be scored again."""
+            typical = {name: np.float32(0) for name in trait.figures if name in scaled}
+            unusual, found = scaled[list(typical)].to_numpy().any(axis=1), np.zeros(len(scaled))
+            if unusual.any():
+                found[unusual] = whole[unusual] - self._score(scaled[unusual].assign(**typical), quick)
+            return found
 
-        whole, *without = in_threads(typical_in, [(), *(trait.figures for trait in TRAITS)])
-        pushes = whole[:, None] - np.column_stack(without)
+        pushes = np.column_stack(in_threads(push, TRAITS))
         texts = pd.Series(np.nan, bridges.index, "str")
         words = pd.concat([texts.fillna(trait.words(bridges)) for trait in TRAITS]).array
         for trait in np.argsort(-pushes, axis=1, kind="stable")[:, :_REASONS].T:
