@@ -5,12 +5,11 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
-import xarray as xr
 
 from ..engine.decisions.status import UNKNOWN_FOUNDATION
 from ..engine.results.bridges import ABUTMENTS
 from ..engine.results.files import placed_name
-from ..engine.results.summary import summarise
+from ..engine.results.summary import Summary
 from ..engine.results.tables import BRIDGES, PIERS
 from ..engine.results.writing import PLAN, REJECTED
 from ..engine.wording import count
@@ -19,12 +18,12 @@ from .terminal import print_table, say
 Figures = dict[str, Any]
 
 
-def summary(results: xr.Dataset, written: Path, folder: Path) -> Figures:
+def summary(found: Summary, written: Path, folder: Path) -> Figures:
     """The run's summary as plain values, with the files in `written`, which are bound for `folder`."""
     files = sorted(
         placed_name(folder, "assess", path.name) for path in written.iterdir() if path.name[0] != "."
     )
-    return asdict(summarise(results)) | {"folder": str(folder), "files": files}
+    return asdict(found) | {"folder": str(folder), "files": files}
 
 
 def _noun(figures: Figures) -> str:

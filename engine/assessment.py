@@ -114,7 +114,7 @@ def prepare_run(inventory: Table, method: str, **settings: Any) -> tuple[Job, pd
     areas = drainage_areas([inventory]) if settings.get("peaks") else None
     job = make_job(method, inventory.headers, areas, **settings)
     strayed = strays(inventory.records, bridge_numbers(inventory.records))
-    usable, rejected, records = checked_rows(inventory, job, strayed)
+    usable, rejected, records = checked_rows(inventory, job.model.method, not job.estimate_flow, strayed)
     if not usable.any():
         raise nothing_usable(rejected)
     if method_named(job.model.method).needs_whole_file:
@@ -124,7 +124,7 @@ def prepare_run(inventory: Table, method: str, **settings: Any) -> tuple[Job, pd
     return with_side_files_matched(job, records), records, rejected
 
 
-def split_results(results: Results, earlier_piers: int) -> tuple[Results, Results]:
+def split_results(results: Results) -> tuple[Results, Results]:
     """A block's record variables and its pier variables."""
     records, piers = (
         {
@@ -134,7 +134,7 @@ def split_results(results: Results, earlier_piers: int) -> tuple[Results, Result
         }
         for dim in ("record", "pier")
     )
-    return records | {"pier_index": results["pier_index"] + earlier_piers}, piers
+    return records, piers
 
 
 def place(whole: Results, size: int, position: Any, part: Results) -> None:
@@ -183,7 +183,7 @@ def assess(
 
     def collect(results: Results) -> None:
         nonlocal done, pier_count
-        by_record, by_pier = split_results(results, pier_count)
+        by_record, by_pier = split_results(results | {"pier_index": results["pier_index"] + pier_count})
         place(arrays, size, results["position"], by_record)
         place(piers, size, pier_count + np.arange(len(results["envelope"])), by_pier)
         done, pier_count = done + len(results["position"]), pier_count + len(results["envelope"])

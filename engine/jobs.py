@@ -193,12 +193,14 @@ def make_job(
     return job
 
 
-def checked_rows(inventory: Table, job: Job, strayed: Flags | bool, first: int = 0) -> Checked:
+def checked_rows(
+    inventory: Table, method: str, flows: bool, strayed: Flags | bool, first: int = 0
+) -> Checked:
     """With a `position` for each usable record, counted on from `first`, and -1 for a rejected one.
 
     A header that nearly names a column, and a row that may have `strayed` from its bridge, count as damage.
     """
-    usable, faults, records = reject_invalid_rows(inventory, job.model.method, flows=not job.estimate_flow)
+    usable, faults, records = reject_invalid_rows(inventory, method, flows=flows)
     damaged = (
         records["damaged"].to_numpy() | strayed | (not _INFORMATIVE.issuperset(inventory.suspect.values()))
     )

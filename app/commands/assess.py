@@ -50,6 +50,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def _assess_into(folder: Path, args: argparse.Namespace, options: dict[str, Any]) -> Any:
     from ...engine.assessment import assess
+    from ...engine.results.summary import summarise
     from ...engine.results.writing import write_results
     from ...sites.bundled import knik_river
     from ...sites.inventory import read_inventory
@@ -70,16 +71,16 @@ def _assess_into(folder: Path, args: argparse.Namespace, options: dict[str, Any]
         from ..report import write_report_files
 
         write_report_files(results, folder, args.model)
-    return results
+    return summarise(results)
 
 
 def _stream_into(folder: Path, args: argparse.Namespace, options: dict[str, Any]) -> Any:
     from ...engine.streaming import stream
 
-    results = stream(args.inventory, folder, units=args.units, rename=dict(args.column), **options)
+    found = stream(args.inventory, folder, units=args.units, rename=dict(args.column), **options)
     if not args.no_report:
         note(f"A streamed run writes no report. If the results fit in memory: scourcast report {args.output}")
-    return results
+    return found
 
 
 def run(args: argparse.Namespace) -> int:
@@ -100,7 +101,7 @@ def run(args: argparse.Namespace) -> int:
         output_folder(args.output, "assess", inputs, example=example) as folder,
         progress("Assessing") as options["progress"],
     ):
-        results = (_stream_into if streams else _assess_into)(folder, args, options)
-        figures = summary(results, folder, args.output)
+        found = (_stream_into if streams else _assess_into)(folder, args, options)
+        figures = summary(found, folder, args.output)
     (print_json if args.json else print_summary)(figures)
     return 3 if figures["rejected_rows"] else 0

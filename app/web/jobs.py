@@ -10,6 +10,7 @@ from ...engine.assessment import assess
 from ...engine.hydraulics.studies import read_study, river_format
 from ...engine.results.digest import run_warnings
 from ...engine.results.ranking import rejected_table
+from ...engine.results.summary import summarise
 from ...engine.results.writing import write_results
 from ...engine.watch.state import STATE_FILE
 from ...engine.wording import count, label
@@ -127,7 +128,7 @@ def _assess(run: Run, options: Options, progress: Progress) -> Table:
     run.state = "writing"
     write_results(results, run.output)
     write_report_files(results, run.output, sheet_url="../sheet?rank=")
-    figures = plain(summary(results, run.output, run.output))
+    figures = plain(summary(summarise(results), run.output, run.output))
     run.summary = {
         name: figures[name] for name in figures if name not in ("folder", "first_rejected", "files")
     }

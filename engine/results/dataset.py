@@ -1,6 +1,7 @@
 """The result dataset: building it from arrays, and opening a stored one."""
 
 import json
+from collections.abc import Hashable
 from dataclasses import asdict
 from datetime import date
 from importlib.metadata import version
@@ -78,6 +79,14 @@ def rejected_arrays(rejected: pd.DataFrame) -> Results:
     }
 
 
+def as_variables(arrays: Results) -> dict[Hashable, xr.Variable]:
+    return {
+        name: xr.Variable(variable.dims, arrays[name], _attributes(variable), fastpath=True)
+        for name, variable in VARIABLES.items()
+        if name in arrays
+    }
+
+
 def build_dataset(arrays: Results, job: Job, attributes: dict[str, Any]) -> xr.Dataset:
     labels = {
         "scenario": [scenario.name for scenario in job.all_scenarios],
@@ -92,11 +101,7 @@ def build_dataset(arrays: Results, job: Job, attributes: dict[str, Any]) -> xr.D
         "what_if": ("what_if_margin", job.decisions.what_if if job.decisions else ()),
     }
     return xr.Dataset(
-        {
-            name: xr.Variable(variable.dims, arrays[name], _attributes(variable), fastpath=True)
-            for name, variable in VARIABLES.items()
-            if name in arrays
-        },
+        as_variables(arrays),
         {name: np.array(list(values), dtype=object) for name, values in labels.items()}
         | {name: np.array(values) for name, (variable, values) in steps.items() if variable in arrays},
         attributes,

@@ -3,6 +3,7 @@
 import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from functools import cached_property
 from pathlib import Path
 from typing import IO, NamedTuple
 
@@ -98,21 +99,25 @@ class Tables:
             self._bridge_keys.append(part.bridge_keys + np.array([[0], [self._count]]))
         self._count += len(part.keys)
 
-    def write(self, results: xr.Dataset) -> None:
-        """`results` supplies the bridges that have no usable row."""
-        order, done = urgency_order(pa.concat_tables(self._keys).combine_chunks()), 0
-        comma = pa.scalar(b",", pa.large_binary())
+    @cached_property
+    def _order(self) -> Groups:
+        return urgency_order(pa.concat_tables(self._keys).combine_chunks())
+
+    def write_piers(self) -> None:
+        done, comma = 0, pa.scalar(b",", pa.large_binary())
         with (self._folder / PIERS).open("wb") as file:
             file.write(csv_header(["rank", *self._piers.columns]))
-            for lines in self._piers.in_order(order):
+            for lines in self._piers.in_order(self._order):
                 rank = pa.array(done + 1 + np.arange(len(lines))).cast(pa.large_string())
                 file.write(_text(pc.binary_join_element_wise(rank.cast(lines.type), lines, comma)))
                 done += len(lines)
-        if self._bridge_keys:
-            status, worst = np.hstack(self._bridge_keys)
-            self._write_bridges(results, status, ranks(order)[worst])
 
-    def _write_bridges(self, results: xr.Dataset, status: Groups, rank: Groups) -> None:
+    def write_bridges(self, results: xr.Dataset) -> None:
+        """If there was anything to decide from. `results` supplies the bridges that have no usable row."""
+        if not self._bridge_keys:
+            return
+        status, worst = np.hstack(self._bridge_keys)
+        rank = ranks(self._order)[worst]
         if "unassessed" in results.dims:
             others = unassessed_bridges(results).reindex(columns=self._bridges.columns)
             last = urgency(others["status"].to_numpy(object))

@@ -22,12 +22,13 @@ def _write_zarr(results: xr.Dataset, path: Path) -> None:
     from .zarr_store import ZarrWriter
 
     store = ZarrWriter(path)
-    store.add(results)
+    store.add(results.variables)
     store.close(results.attrs)
 
 
 def finish_tables(tables: Tables, results: xr.Dataset, folder: Path) -> None:
-    tables.write(results)
+    """All but piers.csv."""
+    tables.write_bridges(results)
     if "budget" in results.attrs:
         write_csv(plan_table(results), folder / PLAN)
     if results.sizes["rejected"]:
@@ -42,5 +43,6 @@ def write_results(results: xr.Dataset, folder: Path, format: str = "netcdf") -> 
         stored = pool.submit(write, results, folder / name)
         for part in pool.map(lambda rows: tabulate(results.isel(pier=rows)), parts):
             tables.add(part)
+        tables.write_piers()
         finish_tables(tables, results, folder)
         stored.result()

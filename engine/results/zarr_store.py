@@ -4,7 +4,7 @@ Zarr describes the arrays. The chunks go straight through its codecs to their fi
 encoding), since an assignment to a Zarr array of text takes six times as long, and holds the GIL throughout.
 """
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -64,26 +64,19 @@ class _Column:
 class ZarrWriter:
     def __init__(self, path: Path) -> None:
         self._path, self._columns = path, dict[Hashable, _Column]()
-        self._labels = dict[Hashable, xr.Variable]()
 
-    def add(self, part: xr.Dataset) -> None:
-        """Lengthen each of these variables."""
-        for name, values in part.variables.items():
-            if name in part.coords:
-                self._labels[name] = values
-            else:
-                self._column(name, values).add(values.values)
-
-    def _column(self, name: Hashable, values: xr.Variable) -> _Column:
-        if name not in self._columns:
-            self._columns[name] = _Column(self._path / str(name), values)
-        return self._columns[name]
+    def add(self, variables: Mapping[Hashable, xr.Variable]) -> None:
+        """Lengthen each of these variables. A dimension's labels are written once."""
+        for name, values in variables.items():
+            folder = self._path / str(name)
+            if name not in self._columns and not folder.exists():
+                self._columns[name] = _Column(folder, values)
+            elif name in values.dims:
+                continue
+            self._columns[name].add(values.values)
 
     def close(self, attributes: dict[Any, Any]) -> None:
         """Finish what was added. The store then opens, and other variables may still be added."""
-        for name, values in self._labels.items():
-            if not (self._path / str(name)).exists():
-                self._column(name, values).add(values.values)
         while self._columns:
             self._columns.popitem()[1].close()
         stored = {str(name): np.asarray(value).tolist() for name, value in attributes.items()}

@@ -71,7 +71,7 @@ def test_a_stream_finds_strays_across_its_batches_and_lists_lost_bridges(tmp_pat
     results = assess(tmp_path / "in.parquet")
     assert set(results["status"].values[results["bridge_id"] == "Mill Road 11"]) == {"incomplete"}
     xr.testing.assert_equal(open_results(streamed).load(), results)
-    assert str(summarise(returned)) == str(summarise(results))
+    assert str(returned) == str(summarise(results))
     write_csv(pier_table(results), whole / "piers.csv")
     write_csv(bridge_table(results), whole / "bridges.csv")
     assert "every row rejected" in (whole / "bridges.csv").read_text(encoding="utf-8")
@@ -85,6 +85,7 @@ def test_a_stream_scales_a_gauges_floods_to_each_drainage_area(tmp_path, sound_b
     pd.DataFrame({"year": range(1980, 2020), "peak_cms": flows}).to_csv(tmp_path / "peaks.csv", index=False)
     sound_bridges.assign(drainage_area_km2=100 + sound_bridges.index // 4).to_parquet(tmp_path / "in.parquet")
     peaks = GaugedPeaks(tmp_path / "peaks.csv", gauge_area=1e8)
-    floods = streaming.stream(tmp_path / "in.parquet", tmp_path, peaks=peaks)["frequency_discharge"]
+    streaming.stream(tmp_path / "in.parquet", tmp_path, peaks=peaks)
+    floods = open_results(tmp_path)["frequency_discharge"]
     assert (floods[-1] > 1.2 * floods[0]).all()
     xr.testing.assert_equal(floods, assess(tmp_path / "in.parquet", peaks=peaks)["frequency_discharge"])
