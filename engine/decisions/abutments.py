@@ -40,7 +40,6 @@ class AbutmentScour(Arrays):
     froehlich: Floats
     held_hire: Floats  # where Froehlich applies: HIRE in the deepest flow to which it did. The hole stays.
     blocked_depth: Floats  # Froehlich's ya
-    blocked_velocity: Floats
 
 
 def needs_local_scour(abutments: Foundations, rules: Rules) -> Flags:
@@ -129,4 +128,4 @@ def abutment_scour(abutment: Foundations, flow: Flow, contraction: Floats) -> Ab
         known["froehlich"] = froehlich_abutment(depth, velocity, length, shape, angle)
         added.append(np.where(flow.by_froehlich > 0, known["froehlich"], 0.0))
     scour = reduce(np.fmax, added, np.zeros(flow.size))
-    return AbutmentScour.of(flow.size, scour=scour, blocked_depth=depth, blocked_velocity=velocity, **known)
+    return AbutmentScour.of(flow.size, scour=scour, blocked_depth=depth, **known)

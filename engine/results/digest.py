@@ -58,9 +58,9 @@ def applying(results: xr.Dataset, name: str, record: Any = ...) -> Floats:
     return np.where(shown(results, "applies", record), values, np.nan) if "applies" in results else values
 
 
-def by_scenario(results: xr.Dataset, name: str = "scour") -> Floats:
-    """Each foundation's largest value under each scenario, as shown: (pier, scenario)."""
-    return group_max(applying(results, name), results["pier_index"].values)
+def by_scenario(results: xr.Dataset) -> Floats:
+    """Each foundation's deepest scour under each scenario, as shown: (pier, scenario)."""
+    return group_max(applying(results, "scour"), results["pier_index"].values)
 
 
 def record_at(results: xr.Dataset, source_row: int) -> int:

@@ -16,6 +16,7 @@ from ...sites.texts import in_arrow
 
 # What a spreadsheet would run as a formula (OWASP's list for CSV injection). A plain number is harmless.
 _FORMULA = r"^[=+\-@\t\r]"
+_ROWS_AT_ONCE = 200_000  # text is spelled out to be written, which takes far more memory than its codes
 _NUMBER = r"^[+-]?\d+(\.\d+)?$"
 
 
@@ -40,7 +41,9 @@ def _write(table: pa.Table, file: Any, *, header: bool) -> None:
 def write_csv(frame: pd.DataFrame, path: Path) -> None:
     """Write UTF-8. A missing value is an empty cell."""
     with path.open("wb") as file:
-        _write(pa.Table.from_pandas(frame, preserve_index=False), file, header=True)
+        for start in range(0, len(frame) or 1, _ROWS_AT_ONCE):
+            rows = pa.Table.from_pandas(frame.iloc[start : start + _ROWS_AT_ONCE], preserve_index=False)
+            _write(rows, file, header=not start)
 
 
 def as_table(columns: Mapping[str, np.ndarray]) -> pa.Table:

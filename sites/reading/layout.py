@@ -15,6 +15,7 @@ from .likeness import likeness
 from .limits import TITLE_ROWS
 from .words import NO_VALUE
 
+_QUOTED = 30  # headers in a message
 _NUMBERED = re.compile(r"\s*[+-]?[.,]?\d")
 _RDB_FORMATS = re.compile(r"(?i)\d*[sdn](\s+\d*[sdn])+")  # the row under an RDB header: widths and types
 
@@ -108,9 +109,9 @@ def read_header(head: Head, request: Request) -> Header:
     return Header(names, units_row(rows[at - 1], columns), at, at + 1)
 
 
-def _quoted(names: Iterable[str], most: int = 30) -> str:
-    shown = [repr(name[:60]) for name in islice(names, most + 1)]
-    return ", ".join(shown[:most]) + (", ..." if len(shown) > most else "")
+def _quoted(names: Iterable[str]) -> str:
+    shown = [repr(name[:60]) for name in islice(names, _QUOTED + 1)]
+    return ", ".join(shown[:_QUOTED]) + (", ..." if len(shown) > _QUOTED else "")
 
 
 def _suspects(ignored: Mapping[str, list[str]], found: Claims, request: Request) -> dict[str, str]:
