@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from tempfile import mkdtemp
@@ -11,6 +11,8 @@ import numpy as np
 import pandas as pd
 from harness import Bench, Usage, duration, markdown, ratio
 from inventories import inventory
+
+from scourcast import app
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 IMPORTS = "import numba, xarray, dask.array"
@@ -93,13 +95,25 @@ def _against_floor(bench: Bench) -> str:
     return markdown("`scourcast assess --quantiles FILE --no-report`, on two cores", header, lines)
 
 
+def _on_one_core(run: Callable[[], Usage]) -> Usage:
+    """Arrow and the writers have threads of their own, so the process is held to one core where that can be done."""
+    if not hasattr(os, "sched_setaffinity"):
+        return run()
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {min(cores)})
+    try:
+        return run()
+    finally:
+        os.sched_setaffinity(0, cores)
+
+
 def _streamed(bench: Bench) -> str:
     count = bench.size(1_000_000)
     stream = partial(_assess, bench, _files(bench, count, ".parquet", abutments=True), "--format", "zarr")
     _assess(bench, _files(bench, 50, ".parquet", abutments=True), "--format", "zarr")
     runs = {
         "Two cores": stream(),
-        "One core": stream("--workers", 1),
+        "One core": _on_one_core(partial(stream, "--workers", 1)),
         "Two cores, ten what-if factors": stream(*(f"--what-if={1 + step / 10}" for step in range(1, 11))),
     }
     first = runs["Two cores"].seconds
@@ -115,13 +129,16 @@ def _start_up(bench: Bench) -> str:
     tutorial = partial(
         _assess, bench, [EXAMPLES / "bridges.csv", EXAMPLES / "quantiles.csv"], "--budget", "600k"
     )
+
+    def first_run() -> Usage:
+        for template in Path(app.__file__).parent.glob("__pycache__/template-*"):
+            template.unlink()
+        return tutorial(env=os.environ | {"NUMBA_CACHE_DIR": mkdtemp(dir=bench.folder)})
+
     runs = {
         f'`python -c "{IMPORTS}"`': (partial(bench.python, "-c", IMPORTS), 5),
         "The tutorial's run, with its report": (tutorial, 5),
-        "The same, first run: nothing compiled yet": (
-            partial(tutorial, env=os.environ | {"NUMBA_CACHE_DIR": mkdtemp(dir=bench.folder)}),
-            1,
-        ),
+        "The same, first run: nothing compiled yet": (first_run, 3),
         "`scourcast --help`": (partial(bench.command, "--help"), 5),
     }
     times = [min(run().seconds for _ in range(repeats)) for run, repeats in runs.values()]

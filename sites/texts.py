@@ -28,3 +28,9 @@ def coded(texts: Texts) -> Coded:
 def in_arrow(texts: Texts) -> pa.DictionaryArray:
     codes, distinct = coded(texts)
     return pa.DictionaryArray.from_arrays(codes, pa.array(distinct, pa.large_string(), from_pandas=True))
+
+
+def joined_bytes(items: pa.LargeBinaryArray) -> memoryview:
+    """The items of a new array, end to end, with no copy."""
+    _, offsets, data = items.buffers()
+    return memoryview(data[: np.frombuffer(offsets, np.int64)[len(items)]])

@@ -37,7 +37,7 @@ _POINTS, _WEIGHTS = np.array([0, 0.5 - 0.05**0.5, 0.5 + 0.05**0.5, 1]), np.array
 # A chance is held to its milder versions' only where it matters, and only if their hazard is this many times its own.
 _HELD_ABOVE, _SLACK, _STEPS = 5e-4, 1.2, 4
 _TINY, _ALMOST = 1e-15, 1 - 1e-6
-_AT_ONCE = 1024  # foundations: their hazards fit in the processor's cache
+_AT_ONCE = 4096  # foundations: their hazards fit in the processor's cache
 
 
 class Record(NamedTuple):

@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 import xarray as xr
 
 from ...sites.grouping import Groups
+from ...sites.texts import joined_bytes
 from ..decisions.status import urgency
 from .bridges import assessed_bridges, unassessed_bridges
 from .ranking import ranks, shown_columns, urgency_keys, urgency_order
@@ -63,7 +64,7 @@ class _Spool:
     def add(self, part: Lines) -> None:
         self.columns = part.columns
         self._lengths.append(pc.binary_length(part.lines).to_numpy())
-        self._file.write(_text(part.lines))
+        self._file.write(joined_bytes(part.lines))
 
     def in_order(self, order: Groups) -> Iterator[pa.LargeBinaryArray]:
         """Each part was in order already, so a stretch of the whole needs one read from each."""
@@ -77,11 +78,6 @@ class _Spool:
                 self._file.seek(starts[rows[first]])
                 self._file.readinto(text[offsets[first] : offsets[end]])  # type: ignore[attr-defined]
             yield as_lines(text, offsets).take(ranks(by_place) - 1)
-
-
-def _text(lines: pa.LargeBinaryArray) -> pa.Buffer:
-    _, offsets, text = lines.buffers()
-    return text[: np.frombuffer(offsets, np.int64)[len(lines)]]
 
 
 class Tables:
@@ -109,7 +105,7 @@ class Tables:
             file.write(csv_header(["rank", *self._piers.columns]))
             for lines in self._piers.in_order(self._order):
                 rank = pa.array(done + 1 + np.arange(len(lines))).cast(pa.large_string())
-                file.write(_text(pc.binary_join_element_wise(rank.cast(lines.type), lines, comma)))
+                file.write(joined_bytes(pc.binary_join_element_wise(rank.cast(lines.type), lines, comma)))
                 done += len(lines)
 
     def write_bridges(self, results: xr.Dataset) -> None:
@@ -130,7 +126,7 @@ class Tables:
         with (self._folder / BRIDGES).open("wb") as file:
             file.write(csv_header(self._bridges.columns))
             for lines in self._bridges.in_order(np.lexsort((rank, status))):
-                file.write(_text(lines))
+                file.write(joined_bytes(lines))
 
 
 @contextmanager

@@ -1,7 +1,7 @@
 """The dataset as a Zarr store, which can be written a part at a time.
 
-Zarr describes the arrays. The chunks go straight through its codecs to their files (Zarr 3, the default chunk key
-encoding), since an assignment to a Zarr array of text takes six times as long, and holds the GIL throughout.
+Zarr describes the arrays, and the chunks go straight to their files (Zarr 3, the default chunk key encoding). Assigning
+text to a Zarr array holds the GIL for nearly as long as all the rest of a run does.
 """
 
 from collections.abc import Hashable, Mapping
@@ -9,13 +9,24 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 import xarray as xr
 import zarr
-from numcodecs import Blosc, VLenUTF8
+from numcodecs import Blosc
 from zarr.codecs import BloscCodec
+
+from ...sites.conditions import Texts
+from ...sites.texts import coded, joined_bytes
 
 CHUNK = 65_536  # rows
 _PACKER = Blosc("lz4")  # scores hardly shrink, so the quickest codec serves
+
+
+def _as_utf8(texts: Texts) -> bytes:
+    """Zarr's `vlen-utf8`: the number of texts, then each one's length and its bytes."""
+    codes, distinct = coded(texts)
+    items = [len(text).to_bytes(4, "little") + text for text in map(str.encode, distinct)]
+    return len(texts).to_bytes(4, "little") + joined_bytes(pa.array(items, pa.large_binary()).take(codes))
 
 
 class _Column:
@@ -41,7 +52,7 @@ class _Column:
     def _write(self, number: int, chunk: np.ndarray) -> None:
         path = self._folder.joinpath("c", str(number), *"0" * (chunk.ndim - 1))
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(_PACKER.encode(VLenUTF8().encode(chunk) if self._text else chunk))
+        path.write_bytes(_PACKER.encode(_as_utf8(chunk) if self._text else chunk))
 
     def close(self) -> None:
         chunk = self._chunk[: max(min(self._rows, CHUNK), 1)]
