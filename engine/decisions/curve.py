@@ -1,7 +1,7 @@
 """Total scour against flow, worked out once for each rating. Every decision is read from it."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count
 
 import numpy as np
@@ -11,7 +11,7 @@ from ...scenarios.curves import Curves, sort_knots
 from ...sites.arrays import is_blank
 from ...sites.conditions import Flags, Floats
 from ...sites.grouping import Groups, group_max
-from .opening import regime
+from .opening import for_regime, regime
 from .piers import optional_forms
 from .site import Scour, Site
 
@@ -117,6 +117,7 @@ def _regime(site: Site, ratings: Groups, size: Floats) -> Groups:
 
 def _regime_changes(site: Site, rating: Groups, size: Floats) -> list[Points]:
     """The flows on both sides of each change of regime between these knots."""
+    site = replace(site, ratings=replace(site.ratings, flows=for_regime(site.ratings.flows)))
     codes = _regime(site, rating, size)
     at = np.flatnonzero((np.diff(rating) == 0) & (np.diff(codes) != 0) & (size[:-1] > 0))
     ratings, low, high, start, end = rating[at], size[at], size[at + 1], codes[at], codes[at + 1]
@@ -158,16 +159,20 @@ def _crests(site: Site, rating: Groups, size: Floats, total: Floats) -> Points:
     turns = falls[_deepest_so_far(total, rating)[falls] == falls]
     after = turns[(turns > 0) & same[turns - 1]]
     start, top = np.append(turns, after - 1), total[np.append(turns, after)]
-    low, high, every = size[start], size[start + 1], np.arange(len(start))
-    if not len(start):
-        return start, low
+    # The two sides of a change of regime have nothing between them.
+    start, top = (
+        values[size[start + 1] > size[start] * 2 ** (2 / _RUNGS_TO_DOUBLE)] for values in (start, top)
+    )
+    ratings, best, low, high = rating[start], size[start], size[start], size[start + 1]
     for _ in range(_ZOOMS):
+        if not len(ratings):
+            break
         inside = low[:, None] + (high - low)[:, None] * _EASING
-        found = site.along(rating[start].repeat(len(_EASING)), inside.ravel()).governing.reshape(inside.shape)
-        best, step = inside[every, found.argmax(axis=1)], (high - low) * _EASING[0]
-        low, high = best - step, best + step
-    higher = found.max(axis=1) > top + _LEVEL
-    return rating[start[higher]], best[higher]
+        found = site.along(ratings.repeat(len(_EASING)), inside.ravel()).governing.reshape(inside.shape)
+        at = np.flatnonzero(found.max(axis=1) > top + _LEVEL)
+        best, step = inside[at, found[at].argmax(axis=1)], (high - low)[at] * _EASING[0]
+        ratings, top, low, high = ratings[at], top[at], best - step, best + step
+    return ratings, best
 
 
 def grid_beyond(site: Site, size: Floats) -> Floats:

@@ -16,9 +16,11 @@ _CAP = ("footing_width", "footing_thickness", "footing_top_depth")
 _PILES = ("pile_width", "pile_spacing", "piles_across", "pile_rows")
 _GRAVEL = 0.002  # m: from this d50, the bed's roughness is 3.5 d84 and not d84
 _FILM = 1e-4  # m: in a shallower flow the velocity profile is 0 / 0
-_GOLDEN, _REFINEMENTS = 0.381966011250105, 28
+_GOLDEN, _CLOSE = 0.381966011250105, 1e-4  # a peak is placed within this many m
 _MOST_LEVELS = 48
 _NUDGE = 1e-6  # m
+
+Row = tuple[float, ...]
 
 
 class Cap(NamedTuple):
@@ -90,15 +92,12 @@ def cap_of(pier: Foundations, flow: Flow) -> Cap:
     )
 
 
-@kernel
-def _local(c: Cap, i: int, stem: float, lowered: float) -> float:
+@kernel(forceinline=True)
+def _local(above: Row, height: float, rest: Row, piles: Row, lowered: float) -> float:
     """A footing can shield the bed, and gets no credit for it. Only a cap on piles above today's bed does."""
-    above = (stem, c.width[i], c.depth[i], c.velocity[i], c.cap_width[i], c.cap_length[i], c.cap_thickness[i])
-    below = (c.cap_height[i] + lowered, c.overhang[i], c.roughness[i], c.attack_angle[i])
-    summed = complex_pier(*(above + below + (c.group_width[i], c.pile_nose[i])))
-    if c.cap_height[i] > 0.0 and c.group_width[i] > 0.0:
-        return summed
-    return max(summed, seated_scour(*(above + below)), stem)
+    pier = (*above, height + lowered, *rest)
+    summed = complex_pier(*(pier + piles))
+    return summed if height > 0.0 and piles[0] > 0.0 else max(summed, seated_scour(*pier), above[0])
 
 
 @kernel
@@ -108,6 +107,19 @@ def _deepest(c: Cap, stem: Floats, lowering: Floats, weight: float, level: Float
     The sum has few peaks, each about a stem's width across. So it is sampled, and every peak is then refined.
     """
     for i in range(len(stem)):
+        height, level[i], local[i] = c.cap_height[i], lowering[i], stem[i]
+        if stem[i] + lowering[i] <= -height - c.cap_thickness[i]:  # the cap stays buried
+            continue
+        above = (
+            stem[i],
+            c.width[i],
+            c.depth[i],
+            c.velocity[i],
+            c.cap_width[i],
+            c.cap_length[i],
+            c.cap_thickness[i],
+        )
+        rest, piles = (c.overhang[i], c.roughness[i], c.attack_angle[i]), (c.group_width[i], c.pile_nose[i])
         steps = min(int(4 * lowering[i] / c.width[i]) + 2, _MOST_LEVELS) if lowering[i] > 4 * _NUDGE else 0
         best = before = now = -np.inf
         x_before = x_now = 0.0
@@ -115,12 +127,13 @@ def _deepest(c: Cap, stem: Floats, lowering: Floats, weight: float, level: Float
         for step in range(steps + 3 if steps else 1):
             x = lowering[i] * min(max(step - 1, 0), steps) / max(steps, 1)
             x += _NUDGE * (step == 1) - _NUDGE * (step == steps + 1) if steps else lowering[i]
-            value = weight * x + _local(c, i, stem[i], x)
+            value = weight * x + _local(above, height, rest, piles, x)
             low, middle, high, peak = x_before, x_now, x, now
-            for _ in range(_REFINEMENTS if step > 1 and now > before and now >= value else 0):
+            peaks = step > 1 and now > before and now >= value
+            while peaks and high - low > _CLOSE:
                 wide = high - middle > middle - low
                 trial = middle + _GOLDEN * ((high if wide else low) - middle)
-                tried = weight * trial + _local(c, i, stem[i], trial)
+                tried = weight * trial + _local(above, height, rest, piles, trial)
                 if tried > peak:
                     low, high = (middle, high) if wide else (low, middle)
                     middle, peak = trial, tried

@@ -54,6 +54,13 @@ def _velocities(flow: Flow, d50: Floats) -> tuple[Floats, Floats]:
         )
 
 
+def for_regime(flow: Flow) -> Flow:
+    """With only the velocity, the depth and what `regime` reads, since each field slows a search."""
+    channel = ("channel_discharge", "channel_width", "channel_depth", "opening_width")
+    names = ("velocity", "depth", *channel, "deck_depth", "low_chord_height", "deck_thickness")
+    return Flow.of(flow.size, **{name: getattr(flow, name) for name in names})
+
+
 def regime(flow: Flow, d50: Floats) -> Groups:
     """Scour can jump, or turn down, wherever this changes."""
     found = np.zeros(flow.size, np.int64)
