@@ -4,6 +4,7 @@ import argparse
 import gc
 import io
 import logging
+import os
 import signal
 import sys
 import warnings
@@ -121,6 +122,7 @@ def run() -> None:
     # Importing numba and pandas makes many lasting objects. Searching them for cycles, again and again and once
     # more at exit, takes a quarter of a small run.
     gc.set_threshold(50_000)
+    os.environ.pop("NUMBA_DISABLE_JIT", None)  # left by other work: the kernels cannot run uncompiled
     _keep_freed_memory()
     sys.meta_path.insert(0, _NoDaskArrays())
     log = logging.getLogger("scourcast")

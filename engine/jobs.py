@@ -219,10 +219,13 @@ def with_side_files_matched(job: Job, records: pd.DataFrame) -> Job:
     if not (decisions := job.decisions) or not (decisions.quantiles or decisions.channels):
         return job
     names = records["bridge_id"].dropna().unique() if "bridge_id" in records else np.array([], object)
-    places = decisions.quantiles.places
-    floods = [
-        decisions.quantiles.names[places[key]] for key in places.keys() - {EVERY_BRIDGE, *name_key(names)}
-    ]
+    places, unread, keys = decisions.quantiles.places, decisions.quantiles.unread, {*name_key(names)}
+    if len(keys) > 1 and (named := keys.intersection(unread)):
+        raise InputError(
+            f"In the flood data, column {unread[min(named)]!r} names a bridge, yet its floods would serve every "
+            "bridge. Rename the column bridge_id, or delete it."
+        )
+    floods = [decisions.quantiles.names[places[key]] for key in places.keys() - keys - {EVERY_BRIDGE}]
     surveyed: list[str] = []
     if decisions.channels:
         at = decisions.channels.sections.find(np.asarray(names, object))

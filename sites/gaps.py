@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 
 from ..physics.duration import baseline_duration
 from ..physics.shapes import ROUND, SHARP, SQUARE, fold_angle, projected_width
-from ..physics.threshold import shields_velocity
 from .arrays import or_else
 from .conditions import BEDS, PIER_TYPES, UNKNOWN, Codes, Conditions, Flags, Floats
 from .grouping import Groups, bridge_numbers, group_min, pier_numbers
@@ -33,7 +32,7 @@ ASSUMABLE = (
 )
 # A fine, uniform sand moves at the lowest velocity and cannot armour.
 SAND = {"d50": 0.0002, "sigma_g": 1.3, "bed": BEDS.index("non-cohesive")}
-_BOULDERS, _WELL_GRADED = 0.25, 12.0  # m, and sigma_g
+_BOULDERS, _WELL_GRADED, _IMMOBILE = 0.25, 12.0, 15.0  # d50 in m, sigma_g, and a critical velocity in m/s
 NEIGHBOURS = 5
 SIDE_ON = 45.0  # degrees of skew
 
@@ -165,7 +164,7 @@ def mildest(c: Conditions, assumed: NDArray[np.uint16]) -> Conditions:
     def given(name: str, values: Any, otherwise: Any) -> Any:
         return np.where(was_assumed(assumed, name), otherwise, values).astype(values.dtype)
 
-    width, d50 = given("width", c.width, c.width / 4), given("d50", c.d50, _BOULDERS)
+    width = given("width", c.width, c.width / 4)
     return c._replace(
         width=width,
         width_normal=given("nose", c.width_normal, width),
@@ -174,9 +173,10 @@ def mildest(c: Conditions, assumed: NDArray[np.uint16]) -> Conditions:
         pier_type=np.where(c.pier_type == UNKNOWN, np.int8(PIER_TYPES.index("group")), c.pier_type),
         debris=np.maximum(c.debris, 0),
         bed=given("bed", c.bed, BEDS.index("cohesive")),
-        d50=d50,
+        d50=given("d50", c.d50, _BOULDERS),
         sigma_g=given("sigma_g", c.sigma_g, _WELL_GRADED),
-        critical_velocity=given("critical_velocity", c.critical_velocity, 3 * shields_velocity(d50, c.depth)),
+        critical_velocity=given("critical_velocity", c.critical_velocity, _IMMOBILE),
+        duration=given("duration", c.duration, 0.0),
     )
 
 

@@ -1,7 +1,7 @@
 """Reading flood quantiles that the user states, such as those of a regional regression."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -29,15 +29,16 @@ class Quantiles:
     names: Sequence[str]
     counts: Groups  # of each bridge's quantiles
     values: Floats  # a row of return periods (years) over a row of discharges (m3/s)
+    # In a table with no bridge_id: each cell that was not read, by `name_key`, and its header.
+    unread: Mapping[str, str] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.names)
 
     def joined(self, others: Mapping[str, Floats]) -> "Quantiles":
         counts = np.array([table.shape[1] for table in others.values()], np.int64)
-        return Quantiles(
-            [*self.names, *others], np.append(self.counts, counts), np.hstack([self.values, *others.values()])
-        )
+        names, values = [*self.names, *others], np.hstack([self.values, *others.values()])
+        return replace(self, names=names, counts=np.append(self.counts, counts), values=values)
 
     @cached_property
     def places(self) -> dict[str, int]:
@@ -66,6 +67,8 @@ def read_quantiles(source: Source, units: str | None = None) -> Quantiles:
     where = f"{table.source}: " if table.source else "Quantiles: "
     for row, column, value, reason in table.problems.head(1).itertuples(index=False):
         raise InputError(f"{where}row {row}, column {column!r}, value {value!r}: {reason}")
+    for header in (header for header, name in table.suspect.items() if name == "bridge_id"):
+        raise InputError(f"{where}column {header!r} looks like bridge_id. Rename it, or delete it.")
     records = table.records
     bridge = bridge_numbers(records) if "bridge_id" in records else np.zeros(len(records), np.int64)
     values = records[["return_period", "discharge"]].to_numpy().T
@@ -85,4 +88,6 @@ def read_quantiles(source: Source, units: str | None = None) -> Quantiles:
         if len(faulty := records["source_row"].to_numpy()[found]):
             raise InputError(f"{where}row {faulty.min()}: {fault}.")
     names = labels(records, "bridge_id", group_min(np.arange(len(records)), bridge))
-    return Quantiles(names.tolist(), counts, values[:, rows[~repeated]])
+    unread = {} if "bridge_id" in records else table.unread
+    cells = {key: header for header, column in unread.items() for key in name_key(column) if key}
+    return Quantiles(names.tolist(), counts, values[:, rows[~repeated]], cells)

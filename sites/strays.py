@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from .conditions import Flags
 from .grouping import Groups, folded, labels, name_key
 from .reading.grid import listed
-from .rejection import essentials, numbers
+from .rejection import LONGEST_NAME, essentials, numbers
 
 # All that `strays` looks at.
 TELLING = (
@@ -24,6 +24,7 @@ TELLING = (
     "return_period",
     "discharge",
 )
+_FIGURES_IN_A_ROW = 3  # a width, a velocity and a depth
 _SHORTEST_WORD = 4  # letters: "Bridge A" and "Bridge B" differ on purpose
 
 
@@ -90,6 +91,20 @@ def _misspelled(records: pd.DataFrame, bridge: Groups) -> Groups:
     return rows[[floods[bridge[row]].isdisjoint(floods[bridge[row + 1]]) for row in rows]]
 
 
+def _run_together(records: pd.DataFrame) -> Flags:
+    """The rows of each bridge that has a row pasted into one cell, where the whole row is read as a name."""
+    names = records["bridge_id"]
+    bare = np.isnan(essentials(records)["width"]) & (
+        records["pier_id"].isna() if "pier_id" in records else True
+    )
+    rows = names[np.asarray(bare)].dropna().str.slice(stop=LONGEST_NAME).str.replace('"', "")
+    rows = rows[rows.str.count(r"[\d.]+") >= _FIGURES_IN_A_ROW]
+    starts = [row[: end.start()] for row in rows for end in re.finditer(r"[,;| ]", row)]
+    if not starts:
+        return np.zeros(len(records), bool)
+    return np.asarray(pc.is_in(folded(names.array), folded(starts)))
+
+
 def strays(records: pd.DataFrame, bridge: Groups) -> Flags:
     """The rows whose bridge may have lost a row to another name. A note names them."""
     found = np.zeros(len(records), bool)
@@ -101,6 +116,13 @@ def strays(records: pd.DataFrame, bridge: Groups) -> Flags:
         warnings.warn(
             f"No bridge_id in row {listed(source_row[nameless])}. Such a row counts as a bridge of its own, and no "
             "bridge that it might belong to is cleared. Fill the name down.",
+            stacklevel=1,
+        )
+    if (pasted := _run_together(records)).any():
+        found |= pasted
+        warnings.warn(
+            f"A row of {records['bridge_id'][pasted].iloc[0]!r} seems to be pasted into one cell, so its bridge is "
+            "not cleared. Split it into columns.",
             stacklevel=1,
         )
     rows = _misspelled(records, bridge)

@@ -53,6 +53,8 @@ class Table:
     source: Path | None
     # An ignored header, and the absent column like it.
     suspect: Mapping[str, str] = dataclasses.field(default_factory=dict)
+    # An ignored header, and its first cells.
+    unread: Mapping[str, Sequence[str]] = dataclasses.field(default_factory=dict)
     # A source_row that is read but may have lost or gained a cell, and how many cells it has.
     short_rows: Mapping[int, int] = dataclasses.field(default_factory=dict)
 
@@ -205,6 +207,7 @@ def _table(body: Body, grid: Grid, layout: Layout, request: Request, path: Path 
         units={field.column.name: field.unit for field in numeric.values()},
         ignored=(*layout.ignored, *foreign.values()),
         suspect=layout.suspect,
+        unread=layout.ignored,
         short_rows=doubtful,
         source=path,
     )

@@ -24,7 +24,7 @@ _NUMBER = r"^[+-]?((\d+P?\d*|P\d+)([eE][+-]?\d+)?|[1-9]\d{0,2}(G\d{3})+(P\d*)?)$
 def _plain(cells: pd.Series) -> np.ndarray | None:
     """The usual case at Arrow's speed: stored numbers, or nothing but plain figures and empty cells."""
     cells = cells.infer_objects()
-    if cells.dtype.kind in "iu" or (cells.dtype.kind == "f" and cells.dtype.itemsize == 8):
+    if cells.dtype.kind in "iu" or (cells.dtype.kind == "f" and getattr(cells.dtype, "itemsize", 0) == 8):
         return cells.to_numpy(np.float64, na_value=np.nan)
     with suppress(pa.ArrowInvalid):
         (text := text_of(cells))[:100].cast(pa.float64())  # failing is slow, so fail early

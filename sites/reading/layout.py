@@ -17,6 +17,7 @@ from .words import NO_VALUE
 
 _QUOTED = 30  # headers in a message
 _NUMBERED = re.compile(r"\s*[+-]?[.,]?\d")
+_FIGURE = re.compile(r"\s*[+-]?[\d.,]*\d\s*")
 _RDB_FORMATS = re.compile(r"(?i)\d*[sdn](\s+\d*[sdn])+")  # the row under an RDB header: widths and types
 
 
@@ -41,7 +42,7 @@ class Layout(NamedTuple):
     header: int  # indices into the grid's head
     start: int
     fields: Mapping[int, Field]  # by position
-    ignored: tuple[str, ...]
+    ignored: Mapping[str, Sequence[str]]  # each such header, and its first cells
     suspect: Mapping[str, str]
     positions: Sequence[int]  # of all that is read: the fields, what they are joined to, and the first column
 
@@ -104,9 +105,12 @@ def read_header(head: Head, request: Request) -> Header:
     below = next((row for row in range(at + 1, len(head)) if "".join(head[row]).strip()), at)
     if below > at and _RDB_FORMATS.fullmatch(" ".join(rows[below]).strip()):
         return Header(names, {}, at, below + 1)
-    if units := units_row(rows[below], columns):
-        return Header(names, units, at, below + 1)
-    return Header(names, units_row(rows[at - 1], columns), at, at + 1)
+    for row, start in ((below, below + 1), (at - 1, at + 1)):
+        # A name that is merged over both rows stands in both.
+        cells = [cell * (cell != name) for cell, name in zip_longest(rows[row], rows[at], fillvalue="")]
+        if units := units_row(cells, columns):
+            return Header(names, units, at, start)
+    return Header(names, {}, at, at + 1)
 
 
 def _quoted(names: Iterable[str]) -> str:
@@ -175,6 +179,18 @@ def _refuse_rivals(column: Column, names: Sequence[str], found: Claims, request:
         raise InputError(f"columns {both} both give {column.name}. Delete or rename one{option}.")
 
 
+def _refuse_records_above(titles: Head, found: Claims) -> None:
+    """A bad sort leaves rows above the header, where they would be lost as titles."""
+    numeric = [at for at, item in found.items() if item.column.numeric]
+    for number, row in enumerate(titles, 1):
+        figures = {at: row[at].strip() for at in numeric if at < len(row) and _FIGURE.fullmatch(row[at])}
+        counting = all(figure == str(at + 1) for at, figure in figures.items())  # the columns' own numbers
+        if len(figures) > max(1, len(numeric) / 3) and not counting and not row[0].startswith("#"):
+            raise InputError(
+                f"row {number} has figures, but stands above the header. Move it below, or delete it."
+            )
+
+
 def find_layout(head: Head, request: Request) -> Layout:
     names, units, row, start = read_header(head, request)
     places, found = {key(name): at for at, name in enumerate(names)}, request.claims(names)
@@ -186,6 +202,7 @@ def find_layout(head: Head, request: Request) -> Layout:
     unread = {name: at for at, name in enumerate(names) if name and at not in {*found, *joined.values()}}
     ignored = {name: [cells[at] for cells in head[start:] if at < len(cells)] for name, at in unread.items()}
     fields, suspect = {}, _suspects(ignored, found, request)
+    _refuse_records_above(head[:row], found)
     for at, item in found.items():
         try:
             _refuse_rivals(item.column, names, found, request)
@@ -196,4 +213,4 @@ def find_layout(head: Head, request: Request) -> Layout:
                 raise
             note(f"Column {names[at]!r} is not read as {item.column.name}: {error}")
             ignored[names[at]], suspect[names[at]] = [], item.column.name
-    return Layout(row, start, fields, tuple(ignored), suspect, sorted({0, *fields, *joined.values()}))
+    return Layout(row, start, fields, ignored, suspect, sorted({0, *fields, *joined.values()}))

@@ -165,3 +165,9 @@ def test_offsets_give_utc_and_bad_dates_are_problems():
 def test_a_dataframe_reads_the_same_whatever_holds_its_columns(varied_piers, backend):
     records = read_inventory(varied_piers.convert_dtypes(dtype_backend=backend)).records
     pd.testing.assert_frame_equal(records, read_inventory(varied_piers).records)
+
+
+def test_a_sparse_column_is_read():
+    angles = pd.arrays.SparseArray([0.0, 15.0], fill_value=0)
+    frame = pd.DataFrame({"width_m": 1, "velocity_mps": 2, "depth_m": 3, "attack_angle": angles})
+    assert read_inventory(frame).records["attack_angle"].tolist() == [0, 15]

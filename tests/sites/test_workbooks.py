@@ -111,6 +111,12 @@ def test_a_header_merged_over_a_row_of_units(save):
     assert read_inventory(path).records.to_numpy().tolist() == [[3, "007", "7", 1, 2, 3]]
 
 
+def test_so_is_a_name_that_needs_no_unit(save):
+    rows = [["Attack angle", "Width", "Velocity", "Depth"], [None, "m", "m/s", "m"], [30, 1, 2, 3]]
+    records = read_inventory(save({"Piers": rows}, lambda sheet: sheet.merge_cells("A1:A2"))).records
+    assert records[["attack_angle", "width"]].to_numpy().tolist() == [[30, 1]]
+
+
 def test_errors_dates_and_uncalculated_formulas_are_problems(save):
     cells = ["#DIV/0!", "=1+1", datetime(2024, 5, 1), True, "#N/A"]
     problems = read_inventory(save({"Piers": [HEADER, *(["A", 1, 1, 2, cell] for cell in cells)]})).problems

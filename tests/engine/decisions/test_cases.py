@@ -272,11 +272,20 @@ def test_a_curve_that_peaks_between_its_floods_is_judged_at_the_peak():
     assert np.ptp(totals) < 0.01
 
 
-@pytest.mark.parametrize("blank", ["d50_mm", "nose", "sigma_g", "bed", "debris", "critical_velocity_fps"])
-def test_a_blank_at_a_measured_hole_clears_no_neighbour(blank):
+BOULDERS = {"d50_mm": 150, "bed": "sand", "sigma_g": 1.3, "critical_velocity_fps": NAN, "scour_ft": 3}
+
+
+@pytest.mark.parametrize(
+    ("blank", "bed"),
+    [
+        *((name, {}) for name in ("d50_mm", "nose", "sigma_g", "bed", "debris", "critical_velocity_fps")),
+        ("d50_mm", BOULDERS),
+    ],
+)
+def test_a_blank_at_a_measured_hole_clears_no_neighbour(blank, bed):
     told = {"nose": "sharp", "sigma_g": 4, "bed": "cohesive", "debris": "none", "critical_velocity_fps": 4}
     told |= {"width_ft": 1.5, "attack_angle": 0, "return_period": 500, "foundation_depth_ft": 60}
-    holed = told | {"pier_id": "2", "d50_mm": 1.9, "scour_ft": 1.5}
+    holed = told | {"pier_id": "2", "d50_mm": 1.9, "scour_ft": 1.5} | bed
     beside = told | {"d50_mm": 0.3, "scour_ft": 0, "velocity_fps": 1.2, "nose": "square", "sigma_g": 1.3}
     beside |= {"bed": "non-cohesive", "critical_velocity_fps": 1, "channel_stability": "stable"}
     deep = pier(beside, holed)
