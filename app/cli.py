@@ -58,15 +58,19 @@ class _NoDaskArrays:
             raise ModuleNotFoundError(name=name)
 
 
-def _keep_freed_memory() -> None:
-    """Glibc hands each block's arrays back to the system, and faulting them in again takes a tenth of a large run."""
+def _reuse_freed_memory() -> None:
+    """Have every thread, and Arrow, share one heap that keeps what is freed.
+
+    Otherwise each block faults its arrays in afresh, which takes a tenth of a large run, or each heap hoards its own.
+    """
     if sys.platform == "linux":
         import ctypes
 
+        os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
         mallopt = getattr(ctypes.CDLL(None), "mallopt", lambda *_: 0)  # other C libraries may have none
-        top_pad, mmap_threshold = -2, -3  # malloc.h
-        mallopt(top_pad, 128 << 20)
-        mallopt(mmap_threshold, 32 << 20)
+        top_pad, mmap_threshold, arena_max = -2, -3, -8  # glibc's malloc.h
+        for option, value in {top_pad: 128 << 20, mmap_threshold: 32 << 20, arena_max: 1}.items():
+            mallopt(option, value)
 
 
 def _parse(argv: Sequence[str]) -> argparse.Namespace:
@@ -123,7 +127,7 @@ def run() -> None:
     # more at exit, takes a quarter of a small run.
     gc.set_threshold(50_000)
     os.environ.pop("NUMBA_DISABLE_JIT", None)  # left by other work: the kernels cannot run uncompiled
-    _keep_freed_memory()
+    _reuse_freed_memory()
     sys.meta_path.insert(0, _NoDaskArrays())
     log = logging.getLogger("scourcast")
     log.setLevel(logging.INFO)

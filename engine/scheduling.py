@@ -20,7 +20,7 @@ Collect = Callable[[Done], None]
 
 # Records x scenarios. Python's share of a block holds the GIL, and only a large block hides it from other threads.
 # A cluster's blocks cross the network, and should reach all its workers.
-LOCAL_BLOCK, REMOTE_BLOCK, SMALLEST_BLOCK = 130_000, 50_000, 10_000
+LOCAL_BLOCK, REMOTE_BLOCK, SMALLEST_BLOCK = 180_000, 50_000, 10_000
 CONNECT_SECONDS = 5
 NO_WORKER_SECONDS = 30
 
@@ -45,7 +45,7 @@ def block_size(job: Job, records: int, workers: int | None, client: Any, asked: 
     if asked or (cells := records * len(job.scenarios)) <= SMALLEST_BLOCK:
         return asked or records
     workers = _threads(workers)
-    share = cells / (workers * max(cells // (workers * LOCAL_BLOCK), 1)) if client is None else REMOTE_BLOCK
+    share = cells / (workers * math.ceil(cells / (workers * LOCAL_BLOCK))) if client is None else REMOTE_BLOCK
     return math.ceil(max(share, SMALLEST_BLOCK) / len(job.scenarios))
 
 
