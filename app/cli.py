@@ -125,7 +125,7 @@ def run() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     # Importing numba and pandas makes many lasting objects. Searching them for cycles, again and again and once
     # more at exit, takes a quarter of a small run.
-    gc.set_threshold(50_000)
+    gc.set_threshold(200_000)
     os.environ.pop("NUMBA_DISABLE_JIT", None)  # left by other work: the kernels cannot run uncompiled
     _reuse_freed_memory()
     sys.meta_path.insert(0, _NoDaskArrays())

@@ -15,11 +15,7 @@ _DRIVERS = np.array(["peak flow", "duration", "both", NOT_STRESSED], dtype=objec
 
 
 @kernel
-def keep_holes(flood: Conditions, scour: Floats) -> None:
-    """Raise each scenario's scour, in place, to that of every milder one: a flood passes through them.
-
-    `scour` is (scenario, record), and `flood` holds the same cells, flattened.
-    """
+def _keep_holes(velocity: Floats, depth: Floats, threshold: Floats, duration: Floats, scour: Floats) -> None:
     scenarios, records = scour.shape
     for severe in range(scenarios):
         for mild in range(scenarios):
@@ -27,12 +23,20 @@ def keep_holes(flood: Conditions, scour: Floats) -> None:
                 s, m = severe * records + record, mild * records + record
                 if (
                     scour[mild, record] > scour[severe, record]
-                    and flood.velocity[m] <= flood.velocity[s]
-                    and flood.depth[m] <= flood.depth[s]
-                    and flood.critical_velocity[m] >= flood.critical_velocity[s]
-                    and flood.duration[m] <= flood.duration[s]
+                    and velocity[m] <= velocity[s]
+                    and depth[m] <= depth[s]
+                    and threshold[m] >= threshold[s]
+                    and duration[m] <= duration[s]
                 ):
                     scour[severe, record] = scour[mild, record]
+
+
+def keep_holes(flood: Conditions, scour: Floats) -> None:
+    """Raise each scenario's scour, in place, to that of every milder one: a flood passes through them.
+
+    `scour` is (scenario, record), and `flood` holds the same cells, flattened.
+    """
+    _keep_holes(flood.velocity, flood.depth, flood.critical_velocity, flood.duration, scour)
 
 
 class Envelopes(NamedTuple):

@@ -44,7 +44,7 @@ def scaled(flow: Flow, larger: Floats, deeper: Floats, velocity: Floats, depth: 
                 ),
                 "blocked_area": np.maximum(area * deeper, np.where(growing, area + rise * length, 0.0)),
             }
-    return replace(flow, **changed)
+    return replace(flow, **{name: changed[name] for name in changed.keys() & known.keys()})
 
 
 def _between(name: str, start: Floats, end: Floats, share: Floats) -> Floats:

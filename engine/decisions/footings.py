@@ -71,7 +71,9 @@ def lacks_piles(pier: Foundations, lowering: Floats) -> Flags:
 
 def pile_group(pier: Foundations) -> tuple[Floats, Floats]:
     """The width of the solid pier that scours as the piles do, or 0 with none; and their shape as a nose."""
-    width = pile_group_width(*(getattr(pier, name) for name in _PILES), pier.attack_angle)
+    width = pier.pile_width
+    if (width > 0).any():
+        width = pile_group_width(*(getattr(pier, name) for name in _PILES), pier.attack_angle)
     return np.nan_to_num(width), np.where(pier.pile_shape == 1, float(ROUND), float(SQUARE))
 
 

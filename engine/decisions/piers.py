@@ -19,7 +19,7 @@ from ...physics.hec18 import (
     wide_pier_factor,
 )
 from ...physics.shapes import LONGEST_PIER, ROUND, SQUARE, capped_width
-from ...sites.arrays import Arrays, is_blank, or_else
+from ...sites.arrays import Arrays, blank, is_blank, or_else
 from ...sites.conditions import BEDS, Floats
 from ...sites.flows import Flow
 from ...sites.foundations import Foundations
@@ -65,8 +65,11 @@ def with_shape_factors(piers: Foundations) -> Foundations:
 def optional_forms(pier: Foundations, flow: Flow, plain: Floats) -> dict[str, Floats]:
     """HEC-18's forms for a coarse bed, a wide pier and clay. NaN where one does not apply."""
     shape, wide = pier.k1 * pier.k2, wide_pier_factor(pier.width, flow.depth, flow.velocity, pier.d50)
-    coarse = hec18_coarse_bed(pier.width, flow.depth, flow.velocity, pier.d50, pier.d84, nose=ROUND)
-    clay = hec18_cohesive(pier.width, flow.velocity, pier.critical_velocity, nose=ROUND)
+    coarse = clay = blank(flow.size)
+    if not is_blank(pier.d84):
+        coarse = hec18_coarse_bed(pier.width, flow.depth, flow.velocity, pier.d50, pier.d84, nose=ROUND)
+    if not is_blank(pier.critical_velocity):
+        clay = hec18_cohesive(pier.width, flow.velocity, pier.critical_velocity, nose=ROUND)
     forms = {
         "coarse_bed": shape * coarse,
         "wide_pier": np.where(wide != 1, wide * plain, np.nan),
