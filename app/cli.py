@@ -127,7 +127,8 @@ def run() -> None:
     # more at exit, takes a quarter of a small run.
     gc.set_threshold(200_000)
     os.environ.pop("NUMBA_DISABLE_JIT", None)  # left by other work: the kernels cannot run uncompiled
-    _reuse_freed_memory()
+    if sys.argv[1:2] == ["assess"]:
+        _reuse_freed_memory()
     sys.meta_path.insert(0, _NoDaskArrays())
     log = logging.getLogger("scourcast")
     log.setLevel(logging.INFO)

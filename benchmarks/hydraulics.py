@@ -91,6 +91,7 @@ def write_survey(folder: Path, bridges: int) -> Path:
 
 def tables(bench: Bench) -> Iterator[str]:
     rows = []
+    ours(reach(3, 10))  # to compile
     for count, points in ((12, 50), (200, 50), (12, 400)):
         sections = reach(count, points)
         mine = seconds(partial(ours, sections))

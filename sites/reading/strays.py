@@ -40,7 +40,11 @@ def _headers(rows: pd.DataFrame, layout: Layout, request: Request) -> Iterator[i
     gaps = rows.index[1:][np.diff(rows.index) > 1]
     after_gap = worded[worded.isin(gaps) | worded.isin(gaps + 1)]  # a title may stand between
     cells = rows.loc[worded, numeric]
-    words = [word for word in pd.unique(cells.to_numpy(object).ravel()) if isinstance(word, str)]
+    words = [
+        word
+        for word in pd.unique(cells.to_numpy(object).ravel())
+        if isinstance(word, str) and not word.isdigit()
+    ]
     telling = [word for word in words if request.claims([word]) or any(header_unit(word, d) for d in UNITS)]
     for number, row in texts(rows, after_gap.union(worded[cells.isin(telling).any(axis=1)])).items():
         if (same := _is_header(row, number in after_gap, layout, request)) is False:
