@@ -35,8 +35,8 @@ def _hydrograph_file(bench: Bench, readings: int) -> Path:
 def tables(bench: Bench) -> Iterator[str]:
     lines = []
     state, nation = bench.size(50_000), bench.size(500_000)
+    bench.command("screen", nbi_file(bench.folder, 2000), "-o", "screening")  # to fill the caches
     for layout, file, bridges, options in (
-        ("Delimited", nbi_file, state, ("--budget", "50M")),
         ("Delimited", nbi_file, nation, ("--no-report",)),
         ("Delimited", nbi_file, nation, ("--budget", "500M")),
         ("SNBI JSON", snbi_file, state, ("--budget", "50M")),

@@ -1,17 +1,14 @@
 """What `scourcast assess` writes for people: the report, the Excel workbook and the GeoJSON layer."""
 
-from concurrent.futures import ThreadPoolExecutor
-from contextvars import copy_context
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 import xarray as xr
 
 from ...engine.decisions.plan import plan_table, risk_statement
 from ...engine.results.digest import positions, record_table, run_warnings
 from ...engine.results.files import output_folder
-from ...engine.results.leaders import Ranked, rank_bridges
+from ...engine.results.leaders import rank_bridges
 from ...engine.results.plain import plain_table
 from ...engine.results.ranking import pier_table, rejected_table
 from ...engine.results.variables import VARIABLES
@@ -33,21 +30,6 @@ def _notes(results: xr.Dataset) -> dict[str, str]:
     return notes | about(results) | {"Abutments": _ABUTMENTS}
 
 
-def _write_sheets(results: xr.Dataset, ranked: Ranked, piers: pd.DataFrame, path: Path) -> None:
-    tables, notes = {"Summary": plain_table(results, ranked), "Piers": piers}, _notes(results)
-    if "margin" in results:
-        tables["Bridges"], notes["Risk"] = ranked.table, risk_statement(results)
-    if "budget" in results.attrs:
-        tables["Plan"] = plan_table(results)
-    tables["Records"] = record_table(results)
-    if results.sizes["rejected"]:
-        tables["Rejected"] = rejected_table(results)
-    for name, variable in VARIABLES.items():
-        if name in results and variable.dims[0] == "pier" and variable.tabled:
-            notes[variable.column or name] = variable.description
-    write_workbook(tables, notes, path)
-
-
 def write_report(
     results: xr.Dataset, folder: Path | str, model_dir: Path | str | None = None, *, sheet_url: str = ""
 ) -> None:
@@ -64,12 +46,25 @@ def write_report_files(
     results: xr.Dataset, folder: Path, model_dir: Path | str | None = None, *, sheet_url: str = ""
 ) -> None:
     """The same, into an empty folder."""
-    ranked, piers = rank_bridges(results), pier_table(results)
-    with ThreadPoolExecutor(1) as pool:  # the workbook takes longest, and mostly needs no Python
-        sheets = pool.submit(copy_context().run, _write_sheets, results, ranked, piers, folder / WORKBOOK)
-        page = report_html(results, model_dir, sheet_url, ranked)
-        (folder / REPORT).write_text(page, encoding="utf-8", newline="\n")
-        longitude, latitude = (values[piers.index] for values in positions(results))
-        if np.isfinite(longitude).any():
-            write_geojson(piers, longitude, latitude, folder / LAYER)
-        sheets.result()
+    ranked = rank_bridges(results)
+    (folder / REPORT).write_text(
+        report_html(results, model_dir, sheet_url, ranked), encoding="utf-8", newline="\n"
+    )
+
+    piers = pier_table(results)
+    tables, notes = {"Summary": plain_table(results, ranked), "Piers": piers}, _notes(results)
+    if "margin" in results:
+        tables["Bridges"], notes["Risk"] = ranked.table, risk_statement(results)
+    if "budget" in results.attrs:
+        tables["Plan"] = plan_table(results)
+    tables["Records"] = record_table(results)
+    if results.sizes["rejected"]:
+        tables["Rejected"] = rejected_table(results)
+    for name, variable in VARIABLES.items():
+        if name in results and variable.dims[0] == "pier" and variable.tabled:
+            notes[variable.column or name] = variable.description
+    write_workbook(tables, notes, folder / WORKBOOK)
+
+    longitude, latitude = (values[piers.index] for values in positions(results))
+    if np.isfinite(longitude).any():
+        write_geojson(piers, longitude, latitude, folder / LAYER)
