@@ -118,8 +118,8 @@ def _scorer(job: Job, rows: Resolved) -> Scorer:
     found = found._replace(
         measured=measured, could_see=found.could_see & ~guessed & ~rows.bridge_damaged[rows.bridge]
     )
-    # With nothing measured, one row's prediction serves as well as all: none is looked at.
-    learns = (measured >= 0).any()
+    # With nothing to learn, one row's prediction serves as well as all: none is looked at.
+    learns = model.site_error is not None and (measured >= 0).any()
     predicted = model.predict(rows.base if learns else rows.base.take(slice(1)))
     least = model.predict(mildest(rows.base, rows.assumed)) if learns and job.decisions else None
     stretch = np.where(_estimated(rows), flow_model(model).stretch, 1.0) if job.estimate_flow else 1.0

@@ -98,7 +98,7 @@ def score(
             keep_holes(flood, values)
     scour, upper = depths[-2:]
     learns = "scour" in rows.records and model.site_error is not None
-    unlearned = (depths[0], depths[1].copy()) if learns else None
+    unlearned = (depths[0].copy(), depths[1].copy()) if learns else None
     if learns:
         upper = np.fmax(upper, group_max(numbers(rows.records, "scour"), rows.foundation)[rows.foundation])
     cells = Cells(

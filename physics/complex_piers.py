@@ -16,6 +16,7 @@ _MOST_PILES = 1000
 Count = Annotated[float, Domain(1, _MOST_PILES)]
 
 _DEEPEST = 3.5  # widths; deeper flow adds no scour at a cap or pile group
+_NO_SHARE = 1e-100  # of a cap's width, far above the bed: the depth over a smaller one would overflow
 _LONGEST_OVERHANG = 1.5  # stem widths; further out the fitted curves turn over
 
 
@@ -57,7 +58,7 @@ def cap_scour(
     reach = min(deepened, _DEEPEST * cap_width)
     gap = clearance / reach
     share = exp(-2.705 + 0.51 * log(exposed / reach) - 2.783 * gap * gap * gap + 1.751 * exp(-gap))
-    return shape * hec18(cap_width * share, deepened, slowed, nose=ROUND) if share > 0.0 else 0.0
+    return shape * hec18(cap_width * share, deepened, slowed, nose=ROUND) if share > _NO_SHARE else 0.0
 
 
 @equation

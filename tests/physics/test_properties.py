@@ -182,3 +182,8 @@ def test_riprap():
     assert riprap.riprap_size(2, "square") == pytest.approx(0.692 * 3.4**2 / (2 * 9.81 * 1.65))
     assert riprap.riprap_thickness(0.3, [0, 2]) == pytest.approx([0.9, 2])
     assert riprap.riprap_area(1, 10) == 5 * 14 - 10
+
+
+def test_a_cap_far_above_the_bed_adds_no_scour():
+    found = complex_piers.cap_scour(40, 3, 0, 0.7, 3, 1.5, np.linspace(5, 30, 2000), 0.003)
+    assert (np.diff(found) <= 0).all() and found[-1] == 0

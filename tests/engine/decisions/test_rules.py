@@ -5,6 +5,7 @@ import os
 import numpy as np
 import pandas as pd
 import pytest
+import xarray as xr
 
 from scourcast.engine import assess, bridge_table, forecast, pier_table
 from scourcast.engine.decisions.status import urgency
@@ -409,3 +410,12 @@ def test_what_if_factors_agree_with_a_run_at_each(world):
     given = np.isfinite(read)
     assert given.mean() > 0.9
     np.testing.assert_allclose(read[given], exact[given], atol=1e-4)
+
+
+def test_no_figure_depends_on_which_bridges_share_a_block(world):
+    inventory, floods, _ = world
+    measured = inventory.dropna(subset="scour_m")["bridge_id"].unique()[:3]
+    inventory = inventory[(inventory.index < 100) | inventory["bridge_id"].isin(measured)]
+    floods = floods[floods["bridge_id"].isin(inventory["bridge_id"])]
+    together, apart = (assess(inventory, quantiles=floods, chunk_size=size) for size in (1000, 10))
+    xr.testing.assert_allclose(together, apart, rtol=1e-5, atol=0)  # probabilities are summed in float32
