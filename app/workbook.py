@@ -1,6 +1,5 @@
 """Tables as an Excel workbook, in which text is never a formula."""
 
-import warnings
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -8,6 +7,8 @@ import pandas as pd
 import pyarrow as pa
 from xlsxturbo import dfs_to_xlsx
 from xlsxturbo.types import SheetOptions
+
+from ..sites.notes import note
 
 MAX_ROWS = 2**20 - 1  # Excel's limits
 MAX_LETTERS = 32_767
@@ -43,7 +44,7 @@ def write_workbook(tables: Mapping[str, pd.DataFrame], about: Mapping[str, str],
         if len(table) > MAX_ROWS:
             cut = f"Excel holds only the first {MAX_ROWS:,} of the {len(table):,} rows of the sheet {name}."
             about = {f"{name} is cut short": cut, **about}
-            warnings.warn(cut, stacklevel=2)
+            note(cut)
         columns = {
             header: _storable(values)
             for header, values in table.head(MAX_ROWS).reset_index(drop=True).items()
@@ -51,6 +52,6 @@ def write_workbook(tables: Mapping[str, pd.DataFrame], about: Mapping[str, str],
         widths = {at: _width(*column) for at, column in enumerate(columns.items())}
         sheets.append((pd.DataFrame(columns), name, {**_TABLE, "column_widths": widths}))
     notes = pd.DataFrame(
-        [(item, note[:MAX_LETTERS]) for item, note in about.items()], columns=["item", "note"]
+        [(item, words[:MAX_LETTERS]) for item, words in about.items()], columns=["item", "note"]
     )
     dfs_to_xlsx([*sheets, (notes, "About", _NOTES)], path, constant_memory=True, compression_level=1)

@@ -81,7 +81,7 @@ def _assess(bench: Bench, files: list[Path], *words: object, env: dict | None = 
 
 def _against_floor(bench: Bench) -> str:
     lines = []
-    _assess(bench, _files(bench, 50, ".csv"), "--no-report")  # to compile
+    _assess(bench, _files(bench, 2000, ".csv"), "--no-report")  # to compile every kernel
     for count in (bench.size(50_000), bench.size(500_000)):
         files, out = _files(bench, count, ".csv"), Path(mkdtemp(dir=bench.folder))
         run = _assess(bench, files, "--no-report")

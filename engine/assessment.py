@@ -1,7 +1,6 @@
 """Assessing an inventory in memory."""
 
 import json
-import warnings
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from pathlib import Path
@@ -17,7 +16,7 @@ from ..sites.gaps import fill_gaps, with_neighbours
 from ..sites.grouping import as_slice, bridge_numbers, name_key, split
 from ..sites.inventory import read_inventory
 from ..sites.methods import method_named
-from ..sites.notes import recorded, recording
+from ..sites.notes import note, recorded, recording
 from ..sites.quantiles import EVERY_BRIDGE
 from ..sites.strays import strays
 from ..sites.tables import Table
@@ -59,18 +58,16 @@ def conclude(results: xr.Dataset, job: Job) -> xr.Dataset:
     if not method_named(job.model.method).holds_beyond_data and (
         outside := int((~results["envelope_in_domain"].values).sum())
     ):
-        warnings.warn(
+        note(
             f"{outside:,} of {results.sizes['pier']:,} piers lie outside the range of the flume tests that the "
-            "published method learned from. There its figures can fall far below real scour: use method field.",
-            stacklevel=3,
+            "published method learned from. There its figures can fall far below real scour: use method field."
         )
     if len(cautioned := np.flatnonzero(results["caution"].values != "")):
         first = results.isel(pier=cautioned[0])
-        warnings.warn(
+        note(
             f"The inputs of {len(cautioned):,} of {results.sizes['pier']:,} foundations cannot all be right, "
             f"so their scour may be too low. At row {first['governing_row'].item()}, "
-            f"{first['caution'].item()}.",
-            stacklevel=3,
+            f"{first['caution'].item()}."
         )
     added = xr.Dataset()
     if decisions := job.decisions:
@@ -101,10 +98,9 @@ def drainage_areas(parts: Iterable[Table]) -> dict[str, float]:
 def warn_of_suspect_headers(inventory: Table) -> None:
     for header, name in inventory.suspect.items():
         aside = as_typed(f"{header}=ignore")
-        warnings.warn(
+        note(
             f"Column {header!r} is not used, but looks like {name}, which can keep every foundation from being "
-            f"cleared. Rename it, or set it aside with --column {aside}.",
-            stacklevel=2,
+            f"cleared. Rename it, or set it aside with --column {aside}."
         )
 
 

@@ -1,6 +1,5 @@
 """An inventory through a hydrograph: scour in time, and when each foundation passes its trigger."""
 
-import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
@@ -14,6 +13,7 @@ from ..sites.errors import InputError
 from ..sites.grouping import Groups, name_key
 from ..sites.hydrograph import Hydrograph, read_hydrograph
 from ..sites.inventory import read_inventory
+from ..sites.notes import note
 from ..sites.tables import Source, Table
 from .assessment import Progress, nothing_usable, prepare_run
 from .block import Results, run_block
@@ -127,11 +127,9 @@ def _forecastable(decided: Decided, readings: pd.DataFrame) -> tuple[Groups, boo
             "Shorten the hydrograph, or choose a bridge with --bridge."
         )
     if (bridges := len(set(site.rows.bridge_names[site.rows.bridge_of[at]]))) > 1:
-        warnings.warn(
-            f"One hydrograph is applied to {bridges:,} bridges. To choose one, use --bridge.", stacklevel=3
-        )
+        note(f"One hydrograph is applied to {bridges:,} bridges. To choose one, use --bridge.")
     if not discharges and len(at) > 1:
-        warnings.warn("The hydrograph's velocity and depth are applied to every pier alike.", stacklevel=3)
+        note("The hydrograph's velocity and depth are applied to every pier alike.")
     return at, discharges
 
 

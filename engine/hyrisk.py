@@ -1,6 +1,5 @@
 """HYRISK (Stein et al. 1999): what a bridge's failure would cost, and how likely it is, from its NBI record."""
 
-import warnings
 from collections.abc import Mapping
 
 import numpy as np
@@ -9,6 +8,7 @@ import pandas as pd
 from ..sites.conditions import Floats
 from ..sites.nbi import SCOUR_CODES, read_nbi
 from ..sites.nbi.codes import DETOUR_CODES
+from ..sites.notes import note
 from ..sites.tables import Source
 from ..sites.units import FOOT
 from .assumptions import Assumptions
@@ -130,9 +130,8 @@ def consequences(source: Source, assumptions: Assumptions) -> pd.DataFrame:
     """`hyrisk` for every structure of an NBI file. One whose row or scour code is damaged is `unreadable`."""
     table = read_nbi(source, keep_rejected=True)
     if len(table.problems):
-        warnings.warn(
+        note(
             f"Unusable rows and cells of the NBI file count as blank: {len(table.problems):,}. "
-            "`scourcast screen` lists them.",
-            stacklevel=2,
+            "`scourcast screen` lists them."
         )
     return hyrisk(table.records, assumptions)

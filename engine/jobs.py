@@ -1,6 +1,5 @@
 """From a run's options and side files to its job, and from an inventory to the rows that the job takes."""
 
-import warnings
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from datetime import date
@@ -18,6 +17,7 @@ from ..sites.conditions import Flags
 from ..sites.errors import InputError, UsageError
 from ..sites.grouping import name_key
 from ..sites.inventory import INVENTORY_COLUMNS
+from ..sites.notes import note
 from ..sites.quantiles import EVERY_BRIDGE, NO_QUANTILES, Quantiles, read_quantiles
 from ..sites.rejection import Checked, reject_invalid_rows
 from ..sites.risk_columns import RISK_COLUMNS
@@ -211,7 +211,7 @@ def checked_rows(
 def warn_of(bridges: Collection[str], message: str) -> None:
     if names := sorted({name or "(no bridge_id)" for name in bridges}):
         more = f" and {len(names) - _NAMES_SHOWN:,} more" if len(names) > _NAMES_SHOWN else ""
-        warnings.warn(f"{message}: {'; '.join(names[:_NAMES_SHOWN])}{more}.", stacklevel=4)
+        note(f"{message}: {'; '.join(names[:_NAMES_SHOWN])}{more}.")
 
 
 def with_side_files_matched(job: Job, records: pd.DataFrame) -> Job:

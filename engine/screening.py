@@ -1,6 +1,5 @@
 """Ranking the bridges of a National Bridge Inventory file by expected annual loss, with no pier data."""
 
-import warnings
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
@@ -11,6 +10,7 @@ import pandas as pd
 from ..sites.errors import InputError
 from ..sites.nbi import SCOUR_CRITICAL, owner_codes, read_nbi
 from ..sites.nbi.codes import CULVERT
+from ..sites.notes import note
 from ..sites.tables import Source, Table
 from .assumptions import load_assumptions
 from .hyrisk import hyrisk
@@ -83,9 +83,7 @@ def _chosen(table: Table, codes: list[int]) -> pd.Series:
         whose = f" of that owner. Its owners are: {present or 'not given'}" if wet.any() else ""
         raise InputError(f"{name} has no bridge over water{whose}.")
     if codes and (unowned := (wet & records["owner"].isna()).sum()):
-        warnings.warn(
-            f"Bridges whose owner is blank or not understood are left out: {unowned:,}.", stacklevel=3
-        )
+        note(f"Bridges whose owner is blank or not understood are left out: {unowned:,}.")
     return chosen
 
 

@@ -14,6 +14,7 @@ from scipy.stats import pearson3
 from ..sites.conditions import Floats
 from ..sites.display import Display
 from ..sites.errors import InputError, UsageError
+from ..sites.notes import note
 from ..sites.peaks import Peaks
 from ..sites.units import round_si
 
@@ -128,10 +129,9 @@ def _unrecorded_years(records: pd.DataFrame, used: pd.DataFrame) -> dict[tuple[i
         max(measured[measured < first] + 1, default=first), min(measured[measured > last], default=last + 1)
     )
     years, threshold = sorted({*period} - {*records["year"]} | {*historic["year"]}), historic["flow"].min()
-    warnings.warn(
+    note(
         f"Historic peaks ({_spans(historic['year'].tolist())}) are taken to be the largest floods of "
-        f"{_spans(years)}, when there was no gauge.",
-        stacklevel=3,
+        f"{_spans(years)}, when there was no gauge."
     )
     return {(year, year): threshold for year in years}
 
@@ -189,8 +189,8 @@ def _caution(records: pd.DataFrame, curve: FrequencyCurve, weighted: bool) -> No
         notes.append(
             "The confidence limits are a symmetric approximation, as the Bulletin's own did not converge."
         )
-    for note in notes:
-        warnings.warn(note, stacklevel=3)
+    for message in notes:
+        note(message)
 
 
 def fit_frequency(

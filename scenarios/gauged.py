@@ -1,7 +1,6 @@
 """The floods at bridges, from the annual peaks of gauges on their rivers."""
 
 import math
-import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,6 +10,7 @@ import numpy as np
 from ..sites.conditions import Floats
 from ..sites.errors import UsageError
 from ..sites.gauges.links import AREA_RATIOS
+from ..sites.notes import gathering, note
 from ..sites.quantiles import EVERY_BRIDGE
 from .design_floods import TABULATED
 
@@ -51,9 +51,8 @@ def area_factor(ratio: float, exponent: float | None = None) -> float:
             f"and up to 1.5. These are {ratio:g} and {exponent:g}."
         )
     if not _NEAR[0] <= ratio <= _NEAR[1]:
-        warnings.warn(
-            f"A drainage area is outside {_NEAR[0]:g} to {_NEAR[1]:g} times its gauge's, so its floods are uncertain.",
-            stacklevel=1,
+        note(
+            f"A drainage area is outside {_NEAR[0]:g} to {_NEAR[1]:g} times its gauge's, so its floods are uncertain."
         )
     return math.pow(ratio, exponent)
 
@@ -62,12 +61,11 @@ def _fit(gauge: GaugedPeaks, units: str | None) -> tuple[np.ndarray, float | Non
     from ..sites.peaks import read_peaks
     from .frequency import fit_frequency
 
-    with warnings.catch_warnings(record=True) as notes:
-        warnings.simplefilter("always", UserWarning)
+    with gathering() as notes:
         peaks = read_peaks(gauge.file, units, dates=gauge.dates)
         floods = fit_frequency(peaks, **gauge.fitting).discharge(TABULATED)  # type: ignore[arg-type]
-    for note in notes:  # a run may have many gauges
-        warnings.warn(f"{Path(gauge.file).name}: {note.message}", note.category, stacklevel=1)
+    for message in notes:  # a run may have many gauges
+        note(f"{Path(gauge.file).name}: {message}")
     return floods, peaks.area
 
 
@@ -98,10 +96,7 @@ def peak_quantiles(
             ratios = {bridge: areas[bridge] / gauge_area for bridge in served} if gauge_area else {}
             ratios = ratios if gauge.gauge_area else {name: 1.0} | ratios
         if served and gauge.area_ratio is None and not gauge_area:
-            warnings.warn(
-                f"{Path(gauge.file).name}: the floods are not scaled to drainage_area. Add --gauge-area.",
-                stacklevel=1,
-            )
+            note(f"{Path(gauge.file).name}: the floods are not scaled to drainage_area. Add --gauge-area.")
         for bridge, ratio in ratios.items():
             floods[bridge] = np.array([TABULATED, discharges * area_factor(ratio, gauge.area_exponent)])
     return floods

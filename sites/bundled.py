@@ -1,10 +1,10 @@
 """The USGS pier-scour measurements that ship with the package (credit: data/README.md)."""
 
-import warnings
 from dataclasses import replace
 from pathlib import Path
 
 from .inventory import Inventory, read_measurements
+from .notes import gathering
 
 FIELD_FILE = Path(__file__).with_name("data") / "field.csv"
 LAB_FILE = FIELD_FILE.with_name("lab.csv")
@@ -13,7 +13,7 @@ KNIK_BRIDGES = {"B001": "Knik River, Old Glenn Hwy", "B002": "Knik River, S.R. 1
 
 def field_records() -> Inventory:
     """Scour measured at bridges."""
-    with warnings.catch_warnings(action="ignore"):  # 22 records have no usable date
+    with gathering():  # 22 records have no usable date
         return read_measurements(FIELD_FILE)
 
 

@@ -2,7 +2,6 @@
 
 import shlex
 import sys
-import warnings
 from importlib.util import find_spec
 
 
@@ -12,11 +11,6 @@ class InputError(ValueError):
 
 class UsageError(InputError):
     """The options of a call are wrong, whatever the files hold (exit code 2)."""
-
-
-def note(message: str) -> None:
-    """Tell the user of something that does not stop the run."""
-    warnings.warn(message, stacklevel=2)
 
 
 def as_typed(argument: object) -> str:

@@ -1,11 +1,11 @@
 """The template's made-up bridge, which must not be ranked among real ones."""
 
-import warnings
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
+from .notes import note
 from .reading.grid import listed
 from .tables import Table
 from .units import FOOT
@@ -48,9 +48,9 @@ def without_example(table: Table) -> Table:
         example &= (records[name].round(4).isin(ours.flat) | records[name].isna()).to_numpy()
     rows = records["source_row"][example].to_numpy()
     if example.all():
-        warnings.warn("These are the template's made-up figures. Replace them with your own.", stacklevel=1)
+        note("These are the template's made-up figures. Replace them with your own.")
     elif example.any():
-        warnings.warn(f"Left out as the template's example: row {listed(rows)}.", stacklevel=1)
+        note(f"Left out as the template's example: row {listed(rows)}.")
         problems = table.problems[~table.problems["source_row"].isin(rows)]
         return replace(table, records=records[~example].reset_index(drop=True), problems=problems)
     return table

@@ -1,6 +1,5 @@
 """One river's flow through time, from USGS's or NOAA's files or any table."""
 
-import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -23,6 +22,7 @@ from .gauges.series import (
     times_of,
 )
 from .gauges.tables import first_problem, name_of, one_gauge, one_site, stop_at
+from .notes import note
 from .tables import Source, Table
 
 # A step this many times those around it is a gap: in a record of even steps, and in any other.
@@ -149,9 +149,7 @@ def read_hydrograph(
     _check_flows(records, name)
     doubt = records["doubt"]
     if (daily := doubt == usgs.DAILY_MEANS).any():
-        warnings.warn(
-            "These are daily means, which understate a flood's peak. Use instantaneous values.", stacklevel=2
-        )
+        note("These are daily means, which understate a flood's peak. Use instantaneous values.")
     records = records[["source_row", "time", *(column for column in READINGS if column in records)]]
     present = records.reindex(columns=READINGS).notna()
     known = (present["discharge"] | (present["velocity"] & present["depth"])).to_numpy()
@@ -163,9 +161,9 @@ def read_hydrograph(
             f"{name} has fewer than two usable readings{f' ({reasons})' * bool(reasons)}.{cause}"
         )
     if cause:
-        warnings.warn(f"Unusable readings count as missing: {len(problems):,}.{cause}", stacklevel=2)
+        note(f"Unusable readings count as missing: {len(problems):,}.{cause}")
     elif reasons:
-        warnings.warn(f"Readings in doubt count as gaps: {doubtful.sum():,} ({reasons}).", stacklevel=2)
+        note(f"Readings in doubt count as gaps: {doubtful.sum():,} ({reasons}).")
     sound = known & ~doubtful  # a figure in doubt may pass a trigger, but cannot show that none was passed
     bridged = sound[:-1] & sound[1:] & ~_overlong(records["time"])
     return Hydrograph(records, known, bridged, _gaps(records, sound, bridged), system, problems)

@@ -1,10 +1,9 @@
 """Figures such as 999 and -9999, which databases write for a blank."""
 
-import warnings
-
 import numpy as np
 
 from .columns import Column
+from .notes import note
 from .reading.grid import listed
 from .tables import Table
 
@@ -41,8 +40,7 @@ def blank_unlikely_codes(table: Table) -> None:
             near = [records[name] < _CONTRACTION * records.get("channel_width", np.nan)]
         if (unlikely := rows & ~np.any(near, axis=0)).any():
             records.loc[unlikely, name] = np.nan
-            warnings.warn(
+            note(
                 f"Column {table.headers[name]!r}, row {listed(records['source_row'].to_numpy()[unlikely])}: "
-                "taken as blank, since a run of nines far from the row's other figures marks a missing value.",
-                stacklevel=1,
+                "taken as blank, since a run of nines far from the row's other figures marks a missing value."
             )

@@ -1,6 +1,5 @@
 """A HEC-RAS 1D steady model as an inventory: a row for each foundation and flow."""
 
-import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from os import PathLike
@@ -9,6 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from .errors import InputError, UsageError
+from .notes import note
 from .pier_columns import RAREST
 from .rivers.details import keys, read_details
 from .rivers.ras_project import current_plan, kind_of, read_project
@@ -108,5 +108,5 @@ def import_ras(path: str | PathLike[str], **options: object) -> pd.DataFrame:
     """The inventory of `ras_study`, in the model's own units and ready for `read_inventory`."""
     study = ras_study(path, **options)  # type: ignore[arg-type]
     for remark in study.remarks():
-        warnings.warn(remark, stacklevel=2)
+        note(remark)
     return study.inventory

@@ -1,6 +1,5 @@
 """Reading cross-sections of the channel at bridges, surveyed once or many times."""
 
-import warnings
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
@@ -14,6 +13,7 @@ from .errors import InputError
 from .grouping import Groups
 from .inventory import INVENTORY_COLUMNS
 from .missing_codes import codes_for
+from .notes import note
 from .reading.dates import parse_dates
 from .reading.grid import listed
 from .tables import Source, Table, read_table
@@ -129,7 +129,7 @@ def _points(table: Table) -> pd.DataFrame:
     _refuse(table, stray, "elevation", "it is far from the bridge's other elevations. Check it and its datum")
     if not whole.all():
         rows = listed(points["source_row"][~whole].to_numpy())
-        warnings.warn(f"Points with no station or no elevation are left out: row {rows}.", stacklevel=1)
+        note(f"Points with no station or no elevation are left out: row {rows}.")
     side = points["side"].fillna("").str.lower() if "side" in points else ""
     return points.assign(side=side)[whole].assign(bridge=pd.factorize(bridge[whole])[0])
 

@@ -1,7 +1,6 @@
 """Rows that may have strayed from their bridge through a blank or misspelled name."""
 
 import re
-import warnings
 from itertools import zip_longest
 
 import numpy as np
@@ -10,6 +9,7 @@ import pyarrow.compute as pc
 
 from .conditions import Flags
 from .grouping import Groups, folded, labels, name_key
+from .notes import note
 from .reading.grid import listed
 from .rejection import LONGEST_NAME, essentials, numbers
 
@@ -113,25 +113,22 @@ def strays(records: pd.DataFrame, bridge: Groups) -> Flags:
     source_row = records["source_row"].to_numpy()
     if nameless.any():
         found = _beside_nameless(records, nameless)
-        warnings.warn(
+        note(
             f"No bridge_id in row {listed(source_row[nameless])}. Such a row counts as a bridge of its own, and no "
-            "bridge that it might belong to is cleared. Fill the name down.",
-            stacklevel=1,
+            "bridge that it might belong to is cleared. Fill the name down."
         )
     if (pasted := _run_together(records)).any():
         found |= pasted
-        warnings.warn(
+        note(
             f"A row of {records['bridge_id'][pasted].iloc[0]!r} seems to be pasted into one cell, so its bridge is "
-            "not cleared. Split it into columns.",
-            stacklevel=1,
+            "not cleared. Split it into columns."
         )
     rows = _misspelled(records, bridge)
     if len(rows := rows[~(nameless[rows] | nameless[rows + 1])]):
         found[rows] = found[rows + 1] = True
         first, second = records["bridge_id"].iloc[[rows[0], rows[0] + 1]]
-        warnings.warn(
+        note(
             f"The bridge_id in row {listed(source_row[rows + 1])} is nearly that of the row above, as {second!r} is "
-            f"nearly {first!r}. Neither is cleared: spell them alike, or further apart.",
-            stacklevel=1,
+            f"nearly {first!r}. Neither is cleared: spell them alike, or further apart."
         )
     return found

@@ -15,7 +15,8 @@ import pandas as pd
 import pyarrow as pa
 
 from .columns import DATETIME, Column
-from .errors import InputError, UsageError, as_typed, note
+from .errors import InputError, UsageError, as_typed
+from .notes import note
 from .reading.dates import parse_dates
 from .reading.delimited import text_grid
 from .reading.figures import parse_numbers

@@ -4,12 +4,12 @@ import argparse
 import errno
 import socket
 import sys
-import warnings
 import webbrowser
 from contextlib import suppress
 from pathlib import Path
 
 from ...sites.errors import InputError, require_extra
+from ...sites.notes import gathering
 from ..terminal import say
 
 HOST, PORT = "127.0.0.1", 8642
@@ -52,7 +52,7 @@ def run(args: argparse.Namespace) -> int:
         make_private(folder)
         # Without it, small answers wait 40 ms for the browser's delayed acknowledgement.
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        with warnings.catch_warnings(action="ignore"):
+        with gathering():
             warm_up()
         config = uvicorn.Config(
             create_app(folder, args.share_runs),

@@ -1,6 +1,5 @@
 """The report's appendix: what the model makes of the most urgent piers. An abutment has no model."""
 
-import warnings
 from itertools import compress
 from pathlib import Path
 from typing import Any
@@ -15,6 +14,7 @@ from ...engine.results import digest
 from ...engine.results.records import record_figures
 from ...sites.bridge_columns import KINDS, PIER
 from ...sites.errors import InputError
+from ...sites.notes import note
 
 PIERS = 12
 
@@ -32,7 +32,7 @@ def _own_model(results: xr.Dataset, model_dir: Path | str | None) -> tuple[PierM
         f"No explanation is shown: these results came from model {results.attrs['model']}, which is not at hand. "
         "Give its folder with `scourcast report DIR --model FOLDER`, or assess again."
     )
-    warnings.warn(reason, stacklevel=5)
+    note(reason)
     return None, reason
 
 

@@ -1,7 +1,6 @@
 """What a run does with its files. The commands' own functions do the work."""
 
 import json
-import warnings
 from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import Any
@@ -16,7 +15,7 @@ from ...engine.watch.state import STATE_FILE
 from ...engine.wording import count, label
 from ...sites.errors import InputError, UsageError
 from ...sites.inventory import INVENTORY_COLUMNS, read_inventory
-from ...sites.notes import recording
+from ...sites.notes import note, recording
 from ...sites.rivers.details import DETAIL_COLUMNS
 from ...sites.tables import Table, renames_for
 from ..one_pier import typed_table
@@ -80,7 +79,7 @@ def _import_river(run: Run, options: Options) -> Path:
             "inventory.csv and drop that. A D50, a foundation depth and degradation can also go under More options."
         )
     for remark in remarks:
-        warnings.warn(remark, stacklevel=1)
+        note(remark)
     return write_study(study, run.output / "inventory.csv")["inventory"]
 
 
@@ -157,7 +156,7 @@ def _screen(run: Run, options: Options) -> None:
 
 def _note_unused(run: Run, names: Collection[str], served: str) -> None:
     for words in options_in_words({name: text for name, text in run.options.items() if name in names}):
-        warnings.warn(f'The option "{words}" is not used: it is for {served}.', stacklevel=1)
+        note(f'The option "{words}" is not used: it is for {served}.')
 
 
 def work_on(run: Run, progress: Progress) -> None:

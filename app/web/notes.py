@@ -1,15 +1,9 @@
-"""The engine's warnings and errors, gathered for the request or run that caused them, and worded for a page."""
+"""The engine's notes and errors, worded for a page."""
 
 import re
-import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
-from contextvars import ContextVar
 
 from ...engine.wording import label
 from ..one_pier import INPUTS
-
-_notes: ContextVar[list[str]] = ContextVar("notes")
 
 # What to do on the inventory page, in place of a clause that names a command's option.
 _ADVICE = {
@@ -39,28 +33,6 @@ _REWORDED = {
 }
 _CELL = re.compile(rf"^Column '({'|'.join(sorted(INPUTS, reverse=True))})\w*', row 1")
 _INPUT = re.compile(rf"(?<![\w'])({'|'.join(name for name in INPUTS if not name.isalpha())})(?![\w'])")
-
-
-def _note(message: Warning | str, category: type[Warning], *_: object) -> None:
-    if issubclass(category, UserWarning) and str(message) not in (notes := _notes.get([])):
-        notes.append(str(message))
-
-
-@contextmanager
-def routing_warnings() -> Iterator[None]:
-    """Warnings are global, so one hook serves every `gathering`."""
-    with warnings.catch_warnings(action="always", category=UserWarning):
-        warnings.showwarning = _note  # type: ignore[assignment]
-        yield
-
-
-@contextmanager
-def gathering(notes: list[str]) -> Iterator[list[str]]:
-    token = _notes.set(notes)
-    try:
-        yield notes
-    finally:
-        _notes.reset(token)
 
 
 def in_form_words(message: str) -> str:

@@ -12,10 +12,11 @@ from ...engine.models.pier import load_model
 from ...engine.plots.piers import member_spread, pier_scenarios, waterfall
 from ...engine.wording import bound_name, figure
 from ...sites.inventory import INVENTORY_COLUMNS
+from ...sites.notes import gathering
 from ...sites.units import SYSTEMS, display_unit, split_quantity
 from ..one_pier import CAUTION_NOTE, INPUTS, assess_pier, pier_inventory, typed_figures, warnings_about
 from ..pages import render
-from .notes import gathering, in_form_words
+from .notes import in_form_words
 
 System = Literal["us", "si"]
 Method = Literal["field", "published"]
@@ -85,7 +86,7 @@ def _as_typed(pier: Any) -> dict[str, str]:
 
 def pier_view(pier: Any) -> dict[str, Any]:
     """The results as HTML, the same in a sentence, and a remark for each input beyond the data."""
-    with gathering([]) as notes:
+    with gathering() as notes:
         results, found = _assessed(pier)
     alarms, notes = warnings_about(found), [in_form_words(note) for note in notes if not _SAID.search(note)]
     bound, unit = bound_name(pier.confidence), found["units"]["scour"]

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ...sites.errors import InputError
+from ...sites.notes import gathering
 from .jobs import work_on
-from .notes import gathering
 from .store import Incoming, Run, load_run, make_private, new_run, store_inputs, stored_ids
 
 MAX_WAITING = 10

@@ -20,7 +20,7 @@ from ..pages import content_policy, render
 from ..terminal import plain
 from . import run_api, run_views
 from .guard import MAX_UPLOAD_MB, TOO_LARGE, guard, refusal
-from .notes import in_form_words, routing_warnings
+from .notes import in_form_words
 from .options import fault_words
 from .pier import Pier, System, form_fields, pier_figures, pier_view
 from .runs import MAX_WAITING, Busy, open_runs
@@ -112,7 +112,7 @@ def create_app(folder: Path, shared: bool = False) -> FastAPI:
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[dict[str, Any]]:
-        with routing_warnings(), open_runs(folder.absolute()) as runs:
+        with open_runs(folder.absolute()) as runs:
             yield {"runs": runs, "shared": shared}
 
     app = FastAPI(

@@ -1,13 +1,12 @@
 """Choosing at most one package a bridge, for the most value within a budget."""
 
-import warnings
-
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from ...sites.conditions import Floats
 from ...sites.grouping import Groups, number_groups
+from ...sites.notes import note
 
 SOLVER_SECONDS = 30
 _CROWD, _NEAR = 500, 8  # bridges, and steps on each side of where the budget runs out
@@ -66,7 +65,7 @@ def _solve(bridge: Groups, cost: Floats, value: Floats, budget: float) -> NDArra
     solver.addRow(-np.inf, budget // unit, len(owner), everything, cost / unit)
     solver.run()
     if solver.getModelStatus() != highspy.HighsModelStatus.kOptimal:
-        warnings.warn(f"The plan is the best found in {SOLVER_SECONDS} s, not proven best.", stacklevel=2)
+        note(f"The plan is the best found in {SOLVER_SECONDS} s, not proven best.")
     taken = np.full(len(kind), -1)
     if (solution := solver.getSolution()).value_valid:
         taken[np.argsort(kind, kind="stable")] = np.repeat(option, np.rint(solution.col_value).astype(int))

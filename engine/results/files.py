@@ -3,7 +3,6 @@
 import filecmp
 import json
 import shutil
-import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import count
@@ -12,6 +11,7 @@ from typing import NamedTuple
 from uuid import uuid4
 
 from ...sites.errors import InputError
+from ...sites.notes import note
 
 Inputs = Iterable[Path | str | None]
 LISTING_VERSION = 2  # version 1 was the mapping of files alone
@@ -45,7 +45,7 @@ def _backup_name(path: Path) -> Path:
 
 
 def _warn_kept(path: Path, backup: Path) -> None:
-    warnings.warn(f"{path} was in the way and is kept as {backup.name}.", stacklevel=2)
+    note(f"{path} was in the way and is kept as {backup.name}.")
 
 
 @contextmanager
@@ -117,7 +117,7 @@ def example_folder(folder: Path | str, kind: str) -> Path:
     ):
         folder = folder / "example"
     if folder != asked:
-        warnings.warn(f"{asked} holds your own results, so the example's are in {folder}.", stacklevel=2)
+        note(f"{asked} holds your own results, so the example's are in {folder}.")
     return folder
 
 
@@ -158,9 +158,7 @@ def output_folder(
         _warn_kept(path, backup)
     for path, name in names.items():
         if name != path.name:
-            warnings.warn(
-                f"{folder / path.name} is another command's, so this run's is {name}.", stacklevel=2
-            )
+            note(f"{folder / path.name} is another command's, so this run's is {name}.")
 
 
 @contextmanager

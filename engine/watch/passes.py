@@ -2,7 +2,6 @@
 
 import re
 import time
-import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -19,6 +18,7 @@ from ...sites.gauges.files import Named, read_readings
 from ...sites.gauges.links import read_gauge_table
 from ...sites.gauges.readings import seconds
 from ...sites.grouping import name_key
+from ...sites.notes import note
 from ...sites.tables import Source
 from .links import link_bridges
 from .rivers import Memory, River, rivers_at
@@ -109,7 +109,7 @@ def watch(
     if time.localtime().tm_gmtoff if moment is None else _EAST.search(str(at)):
         found.faults |= dict.fromkeys(found.unzoned, _UNZONED)
     elif found.unzoned:
-        warnings.warn("Readings that name no time zone are taken to be in UTC.", stacklevel=2)
+        note("Readings that name no time zone are taken to be in UTC.")
     clock = time.time()
     now = moment or clock
     known = recall(state or None, now)

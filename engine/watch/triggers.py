@@ -1,7 +1,6 @@
 """Each bridge's trigger, read from the results of `assess`, so that the two cannot disagree."""
 
 import json
-import warnings
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -15,6 +14,7 @@ from ...sites.gauges.ratings import Rating
 from ...sites.gauges.series import read_rating
 from ...sites.grouping import group_min, name_key
 from ...sites.inventory import read_inventory
+from ...sites.notes import gathering
 from ...sites.quantiles import NO_QUANTILES
 from ...sites.tables import Source, Table
 from ..assessment import assess, prepare_run
@@ -141,7 +141,7 @@ def inventory_triggers(inventory: Table | Source, method: str = "field", **setti
     bridges = triggers.bridges
     if not len(lacking := bridges[bridges["close"].isna() & bridges["years"].notna()]):
         return triggers
-    with warnings.catch_warnings(action="ignore"):  # `assess` has given these notes
+    with gathering():  # `assess` has given these notes
         floods = {name: settings.get(name) for name in ("peaks", "quantiles", "flood_units")}
         decisions = prepare_run(inventory, method, assumptions={}, **floods)[0].decisions
     years = dict(zip(lacking["key"], lacking["years"], strict=True))

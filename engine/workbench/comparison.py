@@ -1,6 +1,5 @@
 """A whole comparison: every candidate and equation scored on held-out rows, and the winner fitted on all."""
 
-import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
@@ -13,6 +12,7 @@ from joblib import cpu_count
 from ...sites.conditions import Floats
 from ...sites.errors import InputError, UsageError, require_extra
 from ...sites.grouping import number_groups
+from ...sites.notes import note
 from ..models.families import FAMILIES
 from ..models.metrics import score
 from ..models.splits import Rows
@@ -127,10 +127,9 @@ def _plans(task: Task, records: pd.DataFrame, by_study: bool, seed: int) -> dict
         plans["studies"] = plan
     for column, held_out in (("site", "sites"), ("study", "studies")):
         if names[column].notna().any() and held_out not in plans:
-            warnings.warn(
+            note(
                 f"The table names too few {held_out} to hold any out: the scores and the interval say "
-                f"nothing about a new {column}.",
-                stacklevel=3,
+                f"nothing about a new {column}."
             )
     return plans
 
@@ -139,7 +138,7 @@ def _group_ranges(task: Task, form: str, records: pd.DataFrame) -> Ranges:
     groups = group_values(task.forms[form], records)
     ranges = ranges_of(groups)
     if patchy := [name for name in groups if name not in ranges and groups[name].notna().any()]:
-        warnings.warn(f"Some rows lack what {', '.join(patchy)} needs, so no model uses it.", stacklevel=3)
+        note(f"Some rows lack what {', '.join(patchy)} needs, so no model uses it.")
     if not varying(ranges):
         raise InputError("The inputs do not vary from row to row, so there is nothing to learn from.")
     return ranges
@@ -149,7 +148,7 @@ def _equations(task: Task, records: pd.DataFrame) -> dict[str, Floats]:
     with np.errstate(all="ignore"):
         values = {name: np.asarray(equation(records), float) for name, equation in task.equations.items()}
     if undefined := [name for name, each in values.items() if not np.isfinite(each).all()]:
-        warnings.warn(f"Not scored, being undefined for some rows: {', '.join(undefined)}.", stacklevel=3)
+        note(f"Not scored, being undefined for some rows: {', '.join(undefined)}.")
     return {name: each for name, each in values.items() if name not in undefined}
 
 

@@ -18,6 +18,7 @@ from sklearn.pipeline import Pipeline
 
 from ...sites.conditions import Floats
 from ...sites.errors import InputError, require_extra
+from ...sites.notes import note
 from ..models.splits import fit
 from .recipes import Recipe
 from .samples import Ranges
@@ -133,10 +134,9 @@ def _estimator(body: dict[str, Any], packed: bytes, recipe: Recipe, folder: Path
         raise InputError(
             f"The model in {folder} needs {written}. Install that, or run `scourcast train` again."
         )
-    warnings.warn(
+    note(
         f"The model in {folder} was written with {written}, so it was fitted again from its stored rows. "
-        f"Its answers moved by about {drift:.1%}.",
-        stacklevel=3,
+        f"Its answers moved by about {drift:.1%}."
     )
     return estimator
 

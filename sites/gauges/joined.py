@@ -2,7 +2,6 @@
 
 import re
 import tempfile
-import warnings
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -10,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..errors import InputError
+from ..notes import gathering
 from ..reading.limits import MB
 from . import usgs
 from .readings import Readings
@@ -50,7 +50,7 @@ def _alike(files: Sequence[tuple[str, Any]]) -> dict[bytes, list[_File]]:
 def _read(
     head: bytes, files: Sequence[_File], units: str | None, dates: str | None
 ) -> tuple[Readings, list[int]]:
-    with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore"):
+    with tempfile.TemporaryDirectory() as folder, gathering():
         path = Path(folder, "joined.csv")
         path.write_bytes(b"".join([head, *(file.rows for file in files)]))
         table = read_series(path, units=units)

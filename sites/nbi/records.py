@@ -1,6 +1,5 @@
 """One row per structure, whatever the layout."""
 
-import warnings
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -9,6 +8,7 @@ from typing import Any
 import pandas as pd
 
 from ..errors import InputError
+from ..notes import note
 from ..tables import Source, Table
 from . import items, snbi
 from .codes import CULVERT, RATINGS, SCOUR_CODES, SCOUR_CRITICAL, WATERWAY, translated
@@ -80,7 +80,7 @@ def _latest(records: pd.DataFrame) -> pd.DataFrame:
     year = pd.to_numeric(records.pop("inventory_year"), errors="coerce")
     if year.nunique() < 2:
         return records
-    warnings.warn("The file has several years: each bridge's latest row is read.", stacklevel=1)
+    note("The file has several years: each bridge's latest row is read.")
     return records[~(year < year.groupby([records[name] for name in _KEY], dropna=False).transform("max"))]
 
 
@@ -145,10 +145,9 @@ def _once_each(records: pd.DataFrame) -> pd.DataFrame:
     if (shared := records.duplicated(_KEY, keep=False)).any():
         records = records.drop(records.index[shared][records[shared].iloc[:, 1:].duplicated()])
         if len(rivals := records[records.duplicated(_KEY)]):
-            warnings.warn(
+            note(
                 f"Rows that share a structure number with another but differ from it are all kept: {len(rivals):,}, "
-                f"the first in row {rivals['source_row'].iloc[0]}.",
-                stacklevel=3,
+                f"the first in row {rivals['source_row'].iloc[0]}."
             )
     return records
 
@@ -182,9 +181,7 @@ def read_nbi(source: Source, *, keep_rejected: bool = False, **options: Any) -> 
         raise InputError(f"{path or 'The table'}: {error}") from None
     layout = int(snbi.NUMBER in headers)
     if lacking := [names[layout] for names in _COSTED.values() if names[layout] not in headers]:
-        warnings.warn(
-            f"The NBI file has no {', '.join(lacking)}: stand-ins are used for every bridge.", stacklevel=2
-        )
+        note(f"The NBI file has no {', '.join(lacking)}: stand-ins are used for every bridge.")
     records = _once_each(_tidy(records if keep_rejected else records[~records["rejected"]]))
     records = records.assign(
         over_water=_over_water(records), search_key=search_key(records["structure_number"])

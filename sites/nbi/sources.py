@@ -3,7 +3,6 @@
 import re
 import shutil
 import tempfile
-import warnings
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -14,6 +13,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from ..errors import InputError
+from ..notes import gathering, note
 from ..reading.limits import COMPRESSION, MB, TEXT_BYTES, check_limit
 from ..tables import Source, Table, read_table
 from .documents import fixed_width_frame, is_fixed_width, json_frames
@@ -112,10 +112,12 @@ def looks_like_nbi(path: Path) -> bool:
 
 
 def _table(source: Source, whole: bool, **options: Any) -> Table:
-    with warnings.catch_warnings():
-        # Items are numbered, so one that resembles another is no misspelling of it.
-        warnings.filterwarnings("ignore", r"Column .* looks like (B[A-Z]+\d\d|\w+_words|inventory_year)\b")
-        return read_table(source, NBI_COLUMNS if whole else _ANY_PART, nbi=True, **options)
+    with gathering() as notes:
+        table = read_table(source, NBI_COLUMNS if whole else _ANY_PART, nbi=True, **options)
+    for message in notes:  # items are numbered, so one that resembles another is no misspelling of it
+        if not re.match(r"Column .* looks like (B[A-Z]+\d\d|\w+_words|inventory_year)\b", message):
+            note(message)
+    return table
 
 
 def _numbered(frame: pd.DataFrame, whole: bool, short: dict[int, int], **options: Any) -> Table:
@@ -162,7 +164,7 @@ def _archive_parts(path: Path, options: dict[str, Any]) -> list[Part]:
     if not parts:
         raise InputError("it holds no table of bridges as text, JSON or Excel.")
     if passed:
-        warnings.warn(f"In {path.name}, no table of bridges: {', '.join(passed[:5])}.", stacklevel=1)
+        note(f"In {path.name}, no table of bridges: {', '.join(passed[:5])}.")
     return parts
 
 

@@ -8,7 +8,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..errors import InputError, note
+from ..errors import InputError
+from ..notes import note
 from .grid import distinct, matches, text_of
 from .words import NO_VALUE, Parsed
 

@@ -10,7 +10,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..errors import InputError, note
+from ..errors import InputError
+from ..notes import note
 from ..units import round_si
 from .grid import distinct, listed, matches, text_of
 from .layout import Field

@@ -7,7 +7,8 @@ from itertools import islice, zip_longest
 from typing import NamedTuple
 
 from ..columns import Column
-from ..errors import InputError, as_typed, note
+from ..errors import InputError, as_typed
+from ..notes import note
 from ..units import SYSTEMS, UNITS, Unit, implied_unit
 from .grid import Head
 from .headers import Claim, Claims, Request, claim, header_unit, key, named_unit, tidy

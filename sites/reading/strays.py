@@ -6,7 +6,8 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from ..errors import InputError, note
+from ..errors import InputError
+from ..notes import note
 from ..units import UNITS
 from .grid import Body, lacking, listed, matches, text_of, texts
 from .headers import Request, header_unit, key

@@ -2,7 +2,8 @@
 
 import re
 
-from ..errors import InputError, note
+from ..errors import InputError
+from ..notes import note
 from .grid import Body, Grid, Head, extent, lacking, listed, texts
 from .layout import Layout
 

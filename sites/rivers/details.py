@@ -1,7 +1,6 @@
 """What only the owner knows: bed material and foundations, kept in a small table that outlives each import."""
 
 import re
-import warnings
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -14,6 +13,7 @@ from ..errors import InputError
 from ..grouping import name_key
 from ..inventory import INVENTORY_COLUMNS
 from ..missing_codes import blank_unlikely_codes
+from ..notes import note
 from ..tables import Source, Table, read_table
 from ..unknowns import stated_unknown
 
@@ -67,7 +67,7 @@ def check_headers(table: Table, where: object, **patterns: str) -> None:
             "If not, delete it."
         )
     if table.ignored:
-        warnings.warn(f"{where}: not read: {', '.join(table.ignored)}.", stacklevel=1)
+        note(f"{where}: not read: {', '.join(table.ignored)}.")
 
 
 def with_unknowns(table: Table, source: Source, **options: Any) -> pd.DataFrame:

@@ -1,6 +1,5 @@
 """Reading a survey workbook into one record for each bridge."""
 
-import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -11,6 +10,7 @@ import pandas as pd
 
 from ..errors import InputError
 from ..missing_codes import blank_unlikely_codes
+from ..notes import note
 from ..tables import Source, Table, read_table
 from .details import check_headers, keys, with_unknowns
 from .survey_columns import EXAMPLE, OWN_COLUMNS, SURVEY_COLUMNS, WITH_DETAILS
@@ -122,7 +122,7 @@ def read_survey(source: SurveySource, units: str | None = None) -> Workbook:
         if name not in faulty
     ]
     if EXAMPLE in names and len(names) > 1:
-        warnings.warn("The template's example bridge is left out.", stacklevel=1)
+        note("The template's example bridge is left out.")
         surveys = [survey for survey in surveys if survey.name != EXAMPLE]
         details = [table[table["bridge_id"] != EXAMPLE] for table in details]
     sources = [table.source for table, _ in tables.values() if table.source]

@@ -19,7 +19,7 @@ from scourcast.engine.plots.elevation import elevation
 from scourcast.engine.results.sections import stored_channels
 from scourcast.engine.watch import action_levels
 from scourcast.sites.errors import InputError
-from scourcast.sites.notes import recorded, recording
+from scourcast.sites.notes import note, recorded, recording
 from scourcast.sites.sections import read_sections
 
 from .sheet_reading import bound_totals, checked_workings, words
@@ -325,7 +325,7 @@ def test_runs_on_threads_keep_their_own_warnings():
     def run(name):
         with recording():
             both.wait()
-            warnings.warn(name, stacklevel=1)
+            note(name)
             both.wait()
             return recorded()
 

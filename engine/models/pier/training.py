@@ -1,6 +1,5 @@
 """From measurements to calibrated models. The bound is always set on sites that the members did not see."""
 
-import warnings
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
@@ -12,6 +11,7 @@ from threadpoolctl import threadpool_limits
 from ....physics.piers import khan_ismael
 from ....sites.conditions import Floats
 from ....sites.methods import METHODS
+from ....sites.notes import note
 from ....sites.tables import Table
 from ..conformal import bound_by_groups
 from ..metrics import mae, rmse
@@ -154,11 +154,9 @@ def fit_model(found: Measurements, method: str) -> PierModel:
 def _new_records(table: Table, bundled: Measurements) -> Measurements:
     own, rejected = measurements(table)
     if len(rejected):
-        warnings.warn(left_out_note(rejected), stacklevel=3)
+        note(left_out_note(rejected))
     if (known := own.among(bundled.marks)).any():
-        warnings.warn(
-            f"{known.sum()} rows are USGS records that ship with scourcast. They count once.", stacklevel=3
-        )
+        note(f"{known.sum()} rows are USGS records that ship with scourcast. They count once.")
     return own.take(~known)
 
 

@@ -1,6 +1,5 @@
 """Scores of both methods and every equation against measured scour."""
 
-import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -11,6 +10,7 @@ import pandas as pd
 from ....sites.conditions import Floats
 from ....sites.display import Display
 from ....sites.methods import METHODS
+from ....sites.notes import note
 from ...equations import EQUATIONS, equation_scour
 from .. import metrics
 from ..splits import Split
@@ -86,10 +86,9 @@ def score_models(models: Mapping[str, PierModel], found: Measurements, confidenc
     """Records that the model was trained on are set apart, since they say nothing of its skill."""
     seen = found.among(models["field"].seen)
     if seen.any():
-        warnings.warn(
+        note(
             f"The model was trained on {seen.sum():,} of these {len(found):,} records. They are scored apart, "
-            "and flatter it; so do other records of the same bridges.",
-            stacklevel=2,
+            "and flatter it; so do other records of the same bridges."
         )
     power_law = fit_power_law(bundled_measurements(), confidence)
     estimates, bounds, chances = (values[None] for values in _predict(models, power_law, found, confidence))
