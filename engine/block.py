@@ -27,7 +27,7 @@ from .decisions.side_files import lacks_floods, with_sections
 from .decisions.site import build_site, stated_rows
 from .decisions.status import UNKNOWN_FOUNDATION, Need, listed
 from .envelopes import Envelopes, envelopes
-from .models.pier import PierModel, SiteEffect, flow_model, site_effect, soundings
+from .models.pier import PierModel, Prediction, SiteEffect, flow_model, site_effect, soundings
 from .models.pier.distribution import DEFAULT_CONFIDENCE
 
 # The dataset's variables, by name.
@@ -121,10 +121,16 @@ def _scorer(job: Job, rows: Resolved) -> Scorer:
     # With nothing to learn, one row's prediction serves as well as all: none is looked at.
     learns = model.site_error is not None and (measured >= 0).any()
     predicted = model.predict(rows.base if learns else rows.base.take(slice(1)))
-    least = model.predict(mildest(rows.base, rows.assumed)) if learns and job.decisions else None
     stretch = np.where(_estimated(rows), flow_model(model).stretch, 1.0) if job.estimate_flow else 1.0
-    effects = (site_effect(model.site_error, predicted, found, each) for each in (None, least))
-    return Scorer(model, job.confidence, *(each._replace(stretch=each.stretch * stretch) for each in effects))
+
+    def learned(least: Prediction | None = None) -> SiteEffect:
+        effect = site_effect(model.site_error, predicted, found, least)
+        return effect._replace(stretch=effect.stretch * stretch)
+
+    effect = worst = learned()
+    if learns and job.decisions:
+        worst = learned(model.predict(mildest(rows.base, rows.assumed)))
+    return Scorer(model, job.confidence, effect, worst)
 
 
 def _history(rows: Resolved, scored: Scored, found: Envelopes, effect: SiteEffect) -> History:

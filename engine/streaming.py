@@ -189,10 +189,8 @@ def stream(
         size = block_size(made.result(), len(telling), workers, client, chunk_size)
         blocks, job = _blocks(batches, flows, telling, size, Path(scratch)), matched.result()
         del telling
-        attributes, collector = (
-            run_attributes(job, head),
-            _Collector(store, tables, usable, Path(scratch), progress),
-        )
+        attributes = run_attributes(job, head)
+        collector = _Collector(store, tables, usable, Path(scratch), progress)
         run_blocks(partial(_finish, attributes), job, blocks, collector.add, workers, client)
 
         ranked = beside.submit(tables.write_piers)

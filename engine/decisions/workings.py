@@ -13,7 +13,7 @@ from ...sites.grouping import Groups, group_argmax, group_min
 from .curve import GRID, Curve
 from .opening import OVERTOPPED
 from .piers import optional_forms, pier_scour
-from .site import Site
+from .site import Scour, Site
 from .stressed import gauged_rating
 
 # `governing` is the flow at which HEC-18's margin is taken.
@@ -71,6 +71,17 @@ def _overtopping(site: Site, curve: Curve, largest: Floats) -> Floats:
     return np.where(np.isnan(stated), size, stated)
 
 
+def _depths(scour: Scour) -> dict[str, Floats]:
+    """The table's scour figures, in each flow."""
+    return {
+        "flood_contraction": scour.design.contraction,
+        "flood_local_scour_hec18": scour.design.local,
+        "flood_total_scour_hec18": scour.by_equation,
+        "flood_total_scour": np.where(scour.foundations.is_abutment, np.nan, scour.by_bound),
+        "flood_scour_elevation": scour.foundations.bed_elevation - scour.governing,
+    }
+
+
 def flood_table(site: Site, curve: Curve, governing: Groups, largest: Floats) -> tuple[FloodTable, Flow]:
     """The table, and its flows, foundation by foundation."""
     reach, scour = site.reach, curve.scour
@@ -98,11 +109,7 @@ def flood_table(site: Site, curve: Curve, governing: Groups, largest: Floats) ->
         flood_return_period=np.where(absent, np.nan, years),
         flood_stands_in=stands_in,
         flood_row=np.where(absent, 0, site.rows.records["source_row"].to_numpy()[record]),
-        flood_contraction=at_floods(scour.design.contraction),
-        flood_local_scour_hec18=at_floods(scour.design.local),
-        flood_total_scour_hec18=at_floods(scour.by_equation),
-        flood_total_scour=np.where(site.foundations.is_abutment[:, None], np.nan, at_floods(scour.by_bound)),
-        flood_scour_elevation=site.foundations.bed_elevation[:, None] - at_floods(scour.governing),
+        **{name: at_floods(values) for name, values in _depths(scour).items()},
     )
     flows = scour.flow.each(lambda values: at_floods(values).ravel(), knot.size)
     _overtop_together(site, table, flows)
@@ -121,11 +128,8 @@ def _overtop_together(site: Site, table: FloodTable, flows: Flow) -> None:
     for name, values in flows.known().items():
         values[at * len(FLOODS) + flood] = getattr(there.flow, name)
     table.flood_row[at, flood] = site.rows.records["source_row"].to_numpy()[record]
-    table.flood_contraction[at, flood] = there.design.contraction
-    table.flood_local_scour_hec18[at, flood] = there.design.local
-    table.flood_total_scour_hec18[at, flood] = there.by_equation
-    table.flood_total_scour[at, flood] = np.where(there.foundations.is_abutment, np.nan, there.by_bound)
-    table.flood_scour_elevation[at, flood] = there.foundations.bed_elevation - there.governing
+    for name, values in _depths(there).items():
+        getattr(table, name)[at, flood] = values
 
 
 def river(site: Site, *, frequency: bool) -> River:

@@ -2,7 +2,7 @@
 
 import tempfile
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import IO, NamedTuple
@@ -131,5 +131,5 @@ class Tables:
 
 @contextmanager
 def open_tables(folder: Path) -> Iterator[Tables]:
-    with ExitStack() as stack:
-        yield Tables(folder, *(stack.enter_context(tempfile.TemporaryFile(dir=folder)) for _ in range(2)))
+    with tempfile.TemporaryFile(dir=folder) as piers, tempfile.TemporaryFile(dir=folder) as bridges:
+        yield Tables(folder, piers, bridges)
